@@ -14,13 +14,13 @@ from peft import (
     get_peft_model_state_dict,
     set_peft_model_state_dict,
 )
-from peft.tuners.lora import LoraLayer
 from safetensors import SafetensorError
 
 from mrc_core.errors import MrcError, first_line
 from mrc_core.files import write_json, write_text
 from mrc_core.reader.checkpoint import ADAPTER_WEIGHTS, TOKENIZER_FILES, Checkpoint, find_checkpoint
 from mrc_core.reader.torch_backend import adapter_weights, load_merged
+from mrc_core.training.fused_lora import fuse
 from mrc_core.training.recipe import Lora, RunRecipe
 from mrc_core.training.state import save_tensors
 
@@ -52,9 +52,7 @@ def load_for_training(
         for parameter in model.parameters():
             if not parameter.requires_grad:
                 parameter.data = parameter.data.to(torch.bfloat16)
-        for layer in model.modules():
-            if isinstance(layer, LoraLayer):
-                layer.cast_input_dtype_enabled = False
+        fuse(model)
     return model
 
 
