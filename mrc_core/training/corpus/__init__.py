@@ -1,0 +1,1 @@
+"""Raw text as a corpus for pre-training, and a vocabulary made from it."""
