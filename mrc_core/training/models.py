@@ -34,21 +34,34 @@ _HEADS = ("qa_outputs", "classifier")
 def load_for_training(
     auto_class: Any, base: Checkpoint, recipe: RunRecipe, accelerator: Accelerator, **options: Any
 ) -> Any:
+    model, _ = load_base(auto_class, base, recipe, accelerator, **options)
+    return ready_to_train(model, base, recipe, accelerator)
+
+
+def load_base(
+    auto_class: Any, base: Checkpoint, recipe: RunRecipe, accelerator: Accelerator, **options: Any
+) -> tuple[Any, set[str]]:
+    """The base as `auto_class`, and the names of the weights that start out random."""
     if recipe.training.dropout is not None:
         names = [name for name in (*_DROPOUTS, *_DROPOUTS_OF_DISTILBERT) if name in base.config]
         options |= dict.fromkeys(names, recipe.training.dropout)
-    on_cpu_in_bf16 = accelerator.device.type == "cpu" and accelerator.mixed_precision == "bf16"
-    if on_cpu_in_bf16:
+    if _on_cpu_in_bf16(accelerator):
         options["attn_implementation"] = "eager"  # The fused kernel's backward pass is slower here.
     torch.manual_seed(recipe.seed)
     model, missing = load_merged(auto_class, base, **options)
     if lacking := [name for name in missing if ".layer." in name or "embeddings." in name]:
         raise MrcError(f"{base.name} lacks weights of its encoder, such as {min(lacking)}.")
+    return model, missing
+
+
+def ready_to_train(
+    model: Any, base: Checkpoint, recipe: RunRecipe, accelerator: Accelerator
+) -> Any:
     if recipe.lora is None:
         return model
 
     model = _with_lora(model, recipe.lora, base)
-    if on_cpu_in_bf16:  # Cast the frozen weights once, and not in every pass.
+    if _on_cpu_in_bf16(accelerator):  # Cast the frozen weights once, and not in every pass.
         for parameter in model.parameters():
             if not parameter.requires_grad:
                 parameter.data = parameter.data.to(torch.bfloat16)
@@ -106,6 +119,10 @@ def earlier_adapter(lora: Lora | None) -> Checkpoint | None:
     if earlier.adapter is None:
         raise MrcError(f"{earlier.name} has no adapter to start from; give it as `base`.")
     return earlier
+
+
+def _on_cpu_in_bf16(accelerator: Accelerator) -> bool:
+    return bool(accelerator.device.type == "cpu" and accelerator.mixed_precision == "bf16")
 
 
 def _copy_tokenizer(base: Checkpoint, folder: Path) -> None:
