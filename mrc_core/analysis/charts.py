@@ -121,6 +121,46 @@ def coverage_curves(
     return _finish(figure, 340, xaxis=xaxis, yaxis=yaxis)
 
 
+def differences(table: pd.DataFrame, *, axis: str) -> go.Figure:
+    """Rows of `compare_cells` for one data set and metric, each with a `label`.
+
+    A mark is grey for no difference and open for an oracle. The band is the seeds' spread.
+    """
+    colours = table["verdict"].map({"better": COLOURS[0], "worse": COLOURS[1]}).fillna(_PUBLISHED)
+    figure = go.Figure()
+    for row, colour in zip(table.fillna(0).to_dict("records"), colours, strict=True):
+        gain, low, high = row["difference"], row["low"], row["high"]
+        figure.add_scatter(
+            x=[gain],
+            y=[_plain(row["label"])],
+            error_x={"array": [high - gain], "arrayminus": [gain - low], "color": colour},
+            mode="markers",
+            marker={"color": colour, "size": 11, "symbol": "diamond-open" if row["oracle"] else 0},
+            hovertemplate=f"{gain:+.1f} ({low:+.1f} – {high:+.1f})<extra></extra>",
+        )
+    if (spread := table["seed_spread"].max()) > 0:
+        figure.add_vrect(-spread, spread, fillcolor=_PUBLISHED, opacity=0.18, line_width=0)
+    xaxis = {"title": axis, "zeroline": True, "zerolinecolor": _PUBLISHED, "showgrid": True}
+    yaxis = {"type": "category", "automargin": True, "autorange": "reversed", "showgrid": False}
+    _finish(figure, 110 + 34 * len(table), xaxis=xaxis, yaxis=yaxis)
+    return figure.update_layout(showlegend=False, margin_t=12)
+
+
+def loss_curves(table: pd.DataFrame, *, x_axis: str, y_axis: str) -> go.Figure:
+    """A line for each run of `curves`. Dashes tell runs apart when the colours are used up."""
+    figure = go.Figure()
+    for number, (name, colour, rows) in enumerate(_series(table.assign(series=table["run"]))):
+        figure.add_scatter(
+            name=_plain(name),
+            x=rows["trained_tokens"].tolist(),
+            y=rows["loss"].tolist(),
+            mode="lines" if len(rows) > 1 else "markers",
+            line={"color": colour, "dash": ("solid", "dash", "dot")[number // len(COLOURS) % 3]},
+            hovertemplate="%{x:,}: %{y:.3f}",
+        )
+    return _finish(figure, 380, xaxis={"title": x_axis}, yaxis={"title": y_axis})
+
+
 def _series(
     table: pd.DataFrame, published: Collection[str] = ()
 ) -> Iterator[tuple[str, str, pd.DataFrame]]:

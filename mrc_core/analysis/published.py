@@ -48,6 +48,23 @@ def scores() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["data", "reader", "exact_match", "f1"])
 
 
+def experiments() -> pd.DataFrame:
+    """The systems whose scores on both dev sets we have from the paper."""
+    systems = {
+        "baseline": (66.73, 86.99, 31.28, 58.00),
+        "tuned": (67.21, 87.48, 34.43, 63.91),
+        "wikipedia": (67.68, 87.59, 36.63, 64.21),
+        "wikipedia_tuned": (69.41, 89.03, 31.60, 59.04),
+        "rete": (85.38, 93.42, 64.30, 81.68),
+    }
+    rows = [
+        (data, system, *figures[place : place + 2])
+        for data, place in (("korquad", 0), ("patent", 2))
+        for system, figures in systems.items()
+    ]
+    return pd.DataFrame(rows, columns=["data", "system", "exact_match", "f1"])
+
+
 def token_errors() -> pd.DataFrame:
     """The dev columns of Table 9, which are of the whole of KorQuAD 1.0 dev."""
     rows = [

@@ -39,8 +39,8 @@ def read_run(folder: Path) -> Run:
     except (OSError, UnicodeDecodeError) as error:
         raise MrcError(f"{folder / LOG_FILE} cannot be read as a training log.") from error
     if scores is None and not log:
-        raise MrcError(f"{folder} holds no training run: it has no {LOG_FILE}.")
-    if not all(isinstance(entry, dict) for entry in log):
+        raise MrcError(f"{folder} holds no training run: no step is in its {LOG_FILE} yet.")
+    if not all(isinstance(entry, dict) and "step" in entry for entry in log):
         raise MrcError(f"{folder / LOG_FILE} is not a training log.")
     latest = {key: value for entry in log for key, value in entry.items()}
     curve = [entry for entry in log if "loss" in entry]
@@ -52,12 +52,20 @@ def read_run(folder: Path) -> Run:
         raise MrcError(f"The run in {folder}: {describe(error)}") from error
 
 
+def typed_folder(text: str) -> Path:
+    """As a file manager's "copy as path" gives it too, in quotes."""
+    try:
+        return Path(text.strip().strip('"')).expanduser().absolute()
+    except RuntimeError as error:
+        raise MrcError(f"{text} names no user's home.") from error
+
+
 def folders_with(name: str, root: Path) -> list[Path]:
-    """`root` and the folders a little below it that hold a file of that name."""
+    """`root` and the folders up to two levels below it that hold a file of that name."""
     patterns = ("*/" * depth + name for depth in range(_DEPTH))
     try:
         if not root.is_dir():
-            raise MrcError(f"{root} is not a folder.")
+            return []
         return sorted(path.parent for pattern in patterns for path in root.glob(pattern))
     except OSError as error:
         raise MrcError(f"{root}: {error.strerror}.") from error
@@ -65,13 +73,13 @@ def folders_with(name: str, root: Path) -> list[Path]:
 
 def curves(runs: Mapping[str, Run]) -> pd.DataFrame:
     rows = [(name, p.step, p.tokens, p.loss) for name, run in runs.items() for p in run.curve]
-    return pd.DataFrame(rows, columns=["run", "step", "tokens", "loss"])
+    return pd.DataFrame(rows, columns=["run", "step", "trained_tokens", "loss"])
 
 
 def budgets(runs: Mapping[str, Run]) -> pd.DataFrame:
     """A row for each run, with a column for each score that any of them was validated on."""
     return pd.DataFrame(
-        {"run": name, "finished": run.finished, "steps": run.step, "tokens": run.tokens}
+        {"run": name, "finished": run.finished, "steps": run.step, "trained_tokens": run.tokens}
         | {"minutes": run.seconds / 60, "loss": run.curve[-1].loss if run.curve else None}
         | {f"validation {metric}": value for metric, value in run.validation.items()}
         for name, run in runs.items()

@@ -26,7 +26,7 @@ FORMAT_VERSION = 1
 PLAN_FILE = "grid.json"
 REFERENCE, BETTER, WORSE, NO_DIFFERENCE = "reference", "better", "worse", "no difference"
 COLUMNS = (
-    *("cell", "oracle", "tokens", "data", "questions", "token_errors", "metric", "score"),
+    *("cell", "oracle", "trained_tokens", "data", "questions", "token_errors", "metric", "score"),
     *("difference", "low", "high", "seed_spread", "verdict"),
 )
 
@@ -65,6 +65,7 @@ class CellResult(BaseModel, frozen=True):
     settings_but_seed: str
     run: str
     training: Run
+    base: Run | None = None  # Where the base is itself the folder of a run.
     scores: dict[str, SetScores]
 
     @property
@@ -84,6 +85,14 @@ class Study:
         for cell in self.cells:
             first.setdefault(cell.run, cell)
         return {cell.name: cell.training for cell in first.values()}
+
+    def bases(self) -> dict[str, Run]:
+        """The runs that made the cells' bases, each once."""
+        bases: dict[str, Run] = {}
+        for cell in self.cells:
+            if cell.base and cell.base not in bases.values():
+                bases[cell.name] = cell.base
+        return bases
 
 
 def cell_file(folder: Path, name: str) -> Path:
@@ -137,7 +146,8 @@ def compare_cells(study: Study, reference: str | None = None) -> pd.DataFrame:
         for data, scores in cell.scores.items():
             for metric in METRICS:
                 values, spread = getattr(scores, metric), spreads.get((data, metric))
-                row = {"cell": cell.name, "oracle": cell.oracle, "tokens": cell.training.tokens}
+                row = {"cell": cell.name, "oracle": cell.oracle}
+                row |= {"trained_tokens": cell.training.tokens}
                 row |= {"data": data, "questions": len(values), "token_errors": scores.token_errors}
                 row |= {"metric": metric, "score": fmean(values), "seed_spread": spread}
                 if cell.name == reference:

@@ -75,7 +75,7 @@ def markdown(table: "pd.DataFrame") -> str:
     notes = []
     for data, rows in table.groupby("data", sort=False):
         for name, metrics in rows.groupby("cell", sort=False):
-            lines.append([str(data), str(name), f"{metrics['tokens'].iloc[0]:,}"])
+            lines.append([str(data), str(name), f"{metrics['trained_tokens'].iloc[0]:,}"])
             for row in metrics.to_dict("records"):
                 gain = change(row["difference"], row["low"], row["high"])
                 lines[-1] += [f"{row['score']:.1f}", f"{gain} {row['verdict']}".strip()]

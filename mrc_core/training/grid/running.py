@@ -9,7 +9,7 @@ from typing import Any
 
 import filelock
 
-from mrc_core.analysis.run_folders import read_run
+from mrc_core.analysis.run_folders import Run, read_run
 from mrc_core.analysis.studies import (
     PLAN_FILE,
     CellResult,
@@ -51,7 +51,7 @@ class Grid:
         weights = [
             path
             for start in filter(None, starts)
-            for path in sorted(Path(os.path.expanduser(start)).glob("*.safetensors"))  # noqa: PTH111
+            for path in sorted(_local(start).glob("*.safetensors"))
         ]
         contents = [self._file_digest(path) for path in [*_inputs(cell.recipe), *weights]]
         return self.recipe.runs / digest(cell.training, contents)
@@ -93,6 +93,7 @@ class Grid:
                         settings_but_seed=self._settings(cell, seed=False),
                         run=folder.name,
                         training=read_run(folder),
+                        base=_base_run(cell),
                         scores={name: scorer.score(cell, asks) for name, asks in sets.items()},
                     )
                     write_stored(cell_file(self.recipe.output, cell.name), result)
@@ -116,6 +117,15 @@ class Grid:
 def _inputs(recipe: ReaderRecipe) -> list[Path]:
     paths = [*(file.path for file in recipe.data), *recipe.validation.files]
     return [*paths, *filter(None, [recipe.tokenization.terms_file])]
+
+
+def _base_run(cell: Cell) -> Run | None:
+    folder = _local(cell.recipe.base)
+    return read_run(folder) if (folder / runs.LOG_FILE).is_file() else None
+
+
+def _local(model: str) -> Path:
+    return Path(os.path.expanduser(model))  # noqa: PTH111 (Path's raises for an unknown user.)
 
 
 def _check_can_train(cell: Cell) -> None:
