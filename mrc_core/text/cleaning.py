@@ -19,6 +19,7 @@ _EMOJI = r"\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}"
 _NOT_KCBERT = regex.compile(rf"[^\n -~ㄱ-ㅣ가-힣·∼{_EMOJI}]+")
 _REPEATED = re.compile(r"([^\d\s])\1{2,}")
 
+_ENTITY = re.compile(r"&#?[0-9A-Za-z]{1,30};")  # Without the `;`, `&reg` may be part of a name.
 _MARKUP = re.compile(r"</?[A-Za-z][ -;=?-~가-힣]{0,500}>|!\[[^\[\]\n]{0,200}\]\([^()\n]{0,500}\)")
 _TABLE_ROW = re.compile(r"[─-╋]|^\s*\||\s\|\s")
 _ONE_SPELLING = str.maketrans(
@@ -49,7 +50,8 @@ def clean(text: str, profile: Profile) -> str:
 
 def _paper(text: str) -> str:
     """No markup, images, tables, addresses, list marks or special characters."""
-    text = _URL.sub(" ", _MARKUP.sub("", normalize(html.unescape(text)).text))
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    text = _URL.sub(" ", _MARKUP.sub("", normalize(text).text))
     prose = "\n".join(line for line in text.split("\n") if not _TABLE_ROW.search(line))
     plain = _SPECIAL.sub(" ", prose.translate(_ONE_SPELLING))
     return "\n".join(_LIST_MARKS.sub("", line) for line in plain.split("\n"))

@@ -1,4 +1,4 @@
-"""From sources to a corpus in three passes, with about 16 bytes of memory for each document.
+"""From sources to a corpus in three passes, with about 20 bytes of memory for each document.
 
 The first cleans the text into a scratch file. The second writes the training part. The third
 shows that part to the documents that were drawn, and holds out what it does not repeat.
@@ -9,7 +9,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterator
 from hashlib import file_digest, sha256
-from itertools import compress, pairwise
+from itertools import compress
 from pathlib import Path
 
 import filelock
@@ -146,23 +146,9 @@ def _clean_and_choose(
             edges.append(len(lengths))
 
     hashes = np.frombuffer(fingerprints, "<u8")
-    first = selection.first_copies(hashes)
-    parts = [slice(*edge) for edge in pairwise(edges)]
-    sizes = [int(np.asarray(lengths)[part].sum(where=first[part])) for part in parts]
-    for source, size in zip(settings.sources, sizes, strict=True):
-        if not size:
-            raise MrcError(f"{source.path}: all of its text is in an earlier source.")
-    rates = selection.mixing_rates(sizes, [source.share for source in settings.sources])
-    hold_out = min(settings.hold_out, selection.MOST_HELD_OUT / float(np.dot(rates, sizes)))
-    fates = np.concatenate(
-        [
-            selection.fates(hashes[part], first[part], rate, hold_out)
-            for part, rate in zip(parts, rates, strict=True)
-        ]
-    )
-    distinct = int(np.count_nonzero(first))
-    counts["duplicates"] = len(hashes) - distinct
-    counts["mixed_out"] = distinct - int(np.count_nonzero(fates))
+    fates = selection.choose(hashes, np.asarray(lengths), edges, settings)
+    counts["duplicates"] = int(np.count_nonzero(fates == selection.DUPLICATE))
+    counts["mixed_out"] = int(np.count_nonzero(fates == selection.MIXED_OUT))
     return fates
 
 

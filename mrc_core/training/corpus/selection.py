@@ -6,11 +6,15 @@ the order of the files or on the other sources.
 
 from collections.abc import Sequence
 from hashlib import blake2b
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-DROPPED, TRAIN, DRAWN = 0, 1, 2
+from mrc_core.errors import MrcError
+from mrc_core.training.corpus.settings import CorpusSettings
+
+DUPLICATE, MIXED_OUT, TRAIN, DRAWN = range(4)
 MOST_HELD_OUT = 5_000_000  # Characters. They are kept in memory, and no evaluation needs more.
 
 _BUCKETS = 16
@@ -22,7 +26,31 @@ def fingerprint(sentences: Sequence[str], seed: int) -> bytes:
     return blake2b(text.encode(), digest_size=8, salt=seed.to_bytes(4, "little")).digest()
 
 
-def first_copies(hashes: NDArray[np.uint64]) -> NDArray[np.bool_]:
+def choose(
+    hashes: NDArray[np.uint64],
+    lengths: NDArray[np.uint32],
+    edges: Sequence[int],
+    settings: CorpusSettings,
+) -> NDArray[np.uint8]:
+    """The fate of each document. Those of source `i` are `edges[i]:edges[i + 1]`."""
+    first = _first_copies(hashes)
+    parts = [slice(*edge) for edge in pairwise(edges)]
+    sizes = [int(lengths[part].sum(where=first[part])) for part in parts]
+    for source, size in zip(settings.sources, sizes, strict=True):
+        if not size:
+            raise MrcError(f"{source.path}: all of its text is in an earlier source.")
+    rates = _mixing_rates(sizes, [source.share for source in settings.sources])
+    hold_out = min(settings.hold_out, MOST_HELD_OUT / float(np.dot(rates, sizes)))
+    fates = first.astype(np.uint8)
+    for part, rate in zip(parts, rates, strict=True):
+        halves = hashes[part].view("<u4")  # One decides the mixing, and the other the drawing.
+        kept = first[part] & (halves[0::2] < round(rate * 2**32))
+        fates[part] += kept
+        fates[part] += kept & (halves[1::2] < round(hold_out * 2**32))
+    return fates
+
+
+def _first_copies(hashes: NDArray[np.uint64]) -> NDArray[np.bool_]:
     """Sorts a sixteenth at a time: sorting all would take several times the hashes' memory."""
     first = np.zeros(len(hashes), bool)
     buckets = hashes.view(np.uint8)[::8] % _BUCKETS
@@ -32,7 +60,7 @@ def first_copies(hashes: NDArray[np.uint64]) -> NDArray[np.bool_]:
     return first
 
 
-def mixing_rates(characters: Sequence[int], shares: Sequence[float | None]) -> list[float]:
+def _mixing_rates(characters: Sequence[int], shares: Sequence[float | None]) -> list[float]:
     """How much of each source to keep, for the most text in these shares with none repeated."""
     rest = sum(size for size, share in zip(characters, shares, strict=True) if share is None)
     # Each source's supply: how large a corpus it could fill its share of.
@@ -41,13 +69,3 @@ def mixing_rates(characters: Sequence[int], shares: Sequence[float | None]) -> l
         for size, share in zip(characters, shares, strict=True)
     ]
     return [min(supplies) / supply for supply in supplies]
-
-
-def fates(
-    hashes: NDArray[np.uint64], first: NDArray[np.bool_], rate: float, hold_out: float
-) -> NDArray[np.uint8]:
-    """One half of the hash decides the mixing, and the other the holding out."""
-    halves = hashes.view("<u4")
-    kept = first & (halves[0::2] < round(rate * 2**32))
-    drawn = kept & (halves[1::2] < round(hold_out * 2**32))
-    return kept.view(np.uint8) + drawn.view(np.uint8)

@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, PositiveInt, field_validator, model_validator
+from pydantic import BaseModel, Field, PositiveInt, field_validator, model_validator
 
 from mrc_core.reader.settings import Strict
 from mrc_core.text.analyzers import ANALYZER_NAMES
@@ -19,7 +19,7 @@ class Source(Strict):
     format: Format | None = None  # By default the extension's; a text file has to say.
     text_field: str = "text"  # A key in JSON Lines, or a table's column.
     date_field: str | None = None  # By default `date`, where there is one.
-    where: dict[str, str] = {}  # Only the rows whose fields have these values.
+    where: dict[str, str] = Field(default_factory=dict)  # Only rows with these values.
     encoding: Literal["utf-8", "utf-16", "cp949"] = "utf-8"  # Of files that are streamed.
     share: float | None = Field(default=None, gt=0, le=1)  # Of the corpus's characters.
 
@@ -42,6 +42,12 @@ class CorpusSettings(Strict):
         if len(shares) < len(self.sources) and sum(shares) > 0.999:
             raise ValueError("the shares leave nothing for the sources that have none")
         return self
+
+
+class CorpusTable(BaseModel):
+    """A recipe, of which only the corpus is read."""
+
+    corpus: CorpusSettings
 
 
 class VocabularySettings(Strict):

@@ -87,12 +87,13 @@ def _documents(path: Path) -> Iterator[Text]:
 
 def _passages(path: Path, source: Source) -> Iterator[Text]:
     """Each passage of a question set once, however many questions it has."""
+    field = "context" if source.text_field == "text" else source.text_field
     found = {}
     for number, row in enumerate(read_rows(path), 1):
         where = f"{path}, row {number}"
         if not isinstance(row, Mapping):
             raise MrcError(f"{where}: not a question.")
-        if text := _text(row, "context", source, where):
+        if text := _text(row, field, source, where):
             found[text] = None
     return iter(found)
 
