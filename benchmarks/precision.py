@@ -1,4 +1,4 @@
-"""What int8 costs in EM and F1, against our own fp32 path on the same questions."""
+"""What int8 and early exit cost in EM and F1, against reading every window in fp32."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,10 +10,10 @@ from mrc_core.progress import track
 
 
 def measure_precision(sets: dict[str, Sequence[Record]]) -> dict[str, Any]:
-    readers = [Reader.load(backend=backend) for backend in ("torch", "onnx")]
+    readers = [Reader.load(backend="torch", early_exit=False), Reader.load(backend="onnx")]
     report = {}
     for name, records in sets.items():
-        fp32, int8 = (
+        fp32, default = (
             score_rows(
                 records,
                 {
@@ -23,10 +23,10 @@ def measure_precision(sets: dict[str, Sequence[Record]]) -> dict[str, Any]:
             )
             for reader in readers
         )
-        table = compare(fp32, int8).rename(columns={"first": "fp32", "second": "int8"})
+        table = compare(fp32, default).rename(columns={"first": "fp32", "second": "default"})
         report[name] = {
             "questions": len(records),
-            "answers_changed": int((fp32["prediction"] != int8["prediction"]).sum()),
+            "answers_changed": int((fp32["prediction"] != default["prediction"]).sum()),
             **table.set_index("metric").round(2).to_dict("index"),
         }
     return report

@@ -24,14 +24,14 @@ PEERS = {"haystack": ["transformers-haystack"], "pipeline": ["transformers<5"]}
 # A label, and the contender behind it.
 ROWS = {
     "patent-mrc": "onnx",
-    "patent-mrc, in batches": "onnx",
-    "patent-mrc, PyTorch fp32": "torch",
+    "patent-mrc, every window": "onnx-whole",
+    "patent-mrc, every window in PyTorch fp32": "torch-whole",
     "Haystack": "haystack",
     "transformers 4 pipeline": "pipeline",
     "bare fp32 loop": "bare",
 }
 
-_TURN = 20  # Questions.
+_TURN = 10  # Questions.
 _STARTS = 3
 
 
@@ -99,8 +99,7 @@ def compare_readers(records: Sequence[Record], warm_up: Record) -> dict[str, Any
     for first in track(range(0, len(records), _TURN), "Reading in turns"):
         turn = records[first : first + _TURN]
         for label, contender in contenders.items():
-            calls = [turn] if "batches" in label else [[record] for record in turn]
-            replies[label] += map(contender.ask, calls)
+            replies[label] += (contender.ask([record]) for record in turn)
     for contender in contenders.values():
         contender.close()
     return {label: _figures(label, replies[label], records) for label in ROWS}
@@ -116,7 +115,7 @@ def first_answer_seconds(record: Record) -> dict[str, float]:
             contender.ask([record])
             times.append(time.perf_counter() - began)
             contender.close()
-    labels = {name: label for label, name in reversed(ROWS.items())}
+    labels = {name: label for label, name in ROWS.items()}
     return {labels[name]: round(statistics.median(times), 2) for name, times in seconds.items()}
 
 
@@ -128,8 +127,7 @@ def _figures(
         "questions_per_second": len(records) / sum(seconds),
         "peak_mb": replies[-1]["megabytes"],
     }
-    if len(replies) == len(records):
-        figures["median_ms"], figures["p95_ms"] = 1000 * np.percentile(seconds, [50, 95])
+    figures["median_ms"], figures["p95_ms"] = 1000 * np.percentile(seconds, [50, 95])
     answers = [answer for reply in replies for answer in reply["answers"]]
     golds = [[gold.text for gold in record.answers or ()] for record in records]
     for metric in (exact_match, f1) if ROWS[label] != "bare" else ():

@@ -67,12 +67,16 @@ def ask_index(folder: str) -> dict[str, float]:
 
 
 def read_passage(times: str) -> dict[str, float]:
-    reader = Reader.load()
+    """The worst case, in which no glance ends the reading. The median of three."""
+    reader = Reader.load(early_exit=False)
     text = "\n".join(passage.text for passage in load_handbook())
     reader.ask("심사청구는 언제까지 하나요?", text[-500:])
-    began = time.perf_counter()
-    reader.ask("심사청구는 언제까지 하나요?", text[: _PASSAGE_CHARS * int(times)])
-    return {"characters": _PASSAGE_CHARS * int(times), "seconds": time.perf_counter() - began}
+    seconds, size = [], _PASSAGE_CHARS * int(times)
+    for start in range(0, 30 * _PASSAGE_CHARS, 10 * _PASSAGE_CHARS):
+        began = time.perf_counter()
+        reader.ask("심사청구는 언제까지 하나요?", text[start : start + size])
+        seconds.append(time.perf_counter() - began)
+    return {"characters": size, "seconds": statistics.median(seconds)}
 
 
 if __name__ == "__main__":

@@ -62,7 +62,7 @@ def decode(
     spans = (span for span in mended if passage[span.start : span.end].strip())
     leading = _pool(passage, islice(spans, _POOLED))
     # Bare punctuation is an answer only where the passage has nothing else.
-    chosen = list(islice(_distinct(passage, chain(leading, spans)), top_k)) or leading[:1]
+    chosen = list(islice(distinct(passage, chain(leading, spans)), top_k)) or leading[:1]
     return [
         replace(c, rivals=sum(s.share for s in leading if _is_rival(passage, c, s))) for c in chosen
     ]
@@ -94,7 +94,7 @@ def _pool(passage: str, spans: Iterable[Span]) -> list[Span]:
     return sorted(pooled.values(), key=log_probability, reverse=True)
 
 
-def _distinct(passage: str, spans: Iterable[Span]) -> Iterator[Span]:
+def distinct(passage: str, spans: Iterable[Span]) -> Iterator[Span]:
     chosen: dict[str, Span] = {}
     for span in spans:
         text = passage[span.start : span.end]

@@ -4,7 +4,6 @@ import os
 import threading
 import weakref
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ import tokenizers
 from mrc_core.reader.checkpoint import Checkpoint
 from mrc_core.reader.decode import Logits
 from mrc_core.reader.prepared import GRAPH_FILE, TOKENIZER_FILE, WORDS_FILE, prepared_folder
-from mrc_core.reader.pruning import PRUNED_FILE, PrunedVocabulary
+from mrc_core.reader.pruning import PrunedVocabulary, is_pruned
 from mrc_core.reader.settings import ReaderSettings
 from mrc_core.reader.windows import Window
 from mrc_core.text.vocabulary import Vocabulary
@@ -30,13 +29,7 @@ class OnnxBackend:
     """
 
     def __init__(self, folder: Path) -> None:
-        self._threads = thread_count()
-        # A core for each window is faster than all cores on one window after another.
-        self._session = open_session(folder / GRAPH_FILE, 1)
-        self._wide_session = (
-            open_session(folder / GRAPH_FILE, self._threads) if self._threads > 1 else self._session
-        )
-        self._pool = ThreadPoolExecutor(self._threads)
+        self._session = open_session(folder / GRAPH_FILE, thread_count())
         self._row_bytes = 2 * self._session.get_inputs()[0].shape[2]
         # Read row by row: most of a multilingual table is never used, and need not be in memory.
         self._words = (folder / WORDS_FILE).open("rb", buffering=0)
@@ -44,15 +37,9 @@ class OnnxBackend:
         weakref.finalize(self, self._words.close)
 
     def __call__(self, windows: Sequence[Window]) -> list[Logits]:
-        order = sorted(range(len(windows)), key=lambda i: -len(windows[i].ids))
-        spare = len(order) % self._threads  # These would leave cores idle, so they share them all.
-        results = {i: self._run(self._wide_session, windows[i]) for i in order[:spare]}
-        running = {
-            i: self._pool.submit(self._run, self._session, windows[i]) for i in order[spare:]
-        }
-        return [results[i] if i in results else running[i].result() for i in range(len(windows))]
+        return [self._run(window) for window in windows]
 
-    def _run(self, session: onnxruntime.InferenceSession, window: Window) -> Logits:
+    def _run(self, window: Window) -> Logits:
         rows = {}
         with self._words_lock:
             for token in set(window.ids):
@@ -63,18 +50,18 @@ class OnnxBackend:
             "words": words.astype(np.float32).reshape(1, len(window.ids), -1),
             "types": np.array(window.type_ids, np.int64),
         }
-        logits: Logits = session.run(None, inputs)[0][0]
+        logits: Logits = self._session.run(None, inputs)[0][0]
         return logits
 
 
 def load_prepared(checkpoint: Checkpoint) -> tuple[Vocabulary, OnnxBackend]:
     folder = prepared_folder(checkpoint)
-    whole = ReaderSettings.load(checkpoint.folder).tokenization.analyzer == "none"
-    full = (folder / TOKENIZER_FILE).read_bytes()
-    if whole:
-        return Vocabulary(tokenizers.Tokenizer.from_buffer(full)), OnnxBackend(folder)
-    pruned = tokenizers.Tokenizer.from_file(str(folder / PRUNED_FILE))
-    return PrunedVocabulary(pruned, full), OnnxBackend(folder)
+    # With no analyzer the tokenizer is given whole texts, so it needs all its pieces.
+    by_piece = ReaderSettings.load(checkpoint.folder).tokenization.analyzer != "none"
+    backend = OnnxBackend(folder)  # First: its peak of memory passes before the vocabulary comes.
+    if by_piece and is_pruned(folder):
+        return PrunedVocabulary(folder), backend
+    return Vocabulary(tokenizers.Tokenizer.from_file(str(folder / TOKENIZER_FILE))), backend
 
 
 def thread_count() -> int:

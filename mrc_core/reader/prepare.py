@@ -14,7 +14,7 @@ from mrc_core.errors import MrcError, first_line
 from mrc_core.reader.checkpoint import Checkpoint
 from mrc_core.reader.onnx_graph import build_graph
 from mrc_core.reader.prepared import GRAPH_FILE, TOKENIZER_FILE, WORDS_FILE
-from mrc_core.reader.pruning import PRUNED_FILE, prune
+from mrc_core.reader.pruning import save_pruned
 from mrc_core.reader.settings import WindowSettings
 from mrc_core.reader.torch_backend import TorchBackend
 from mrc_core.reader.windows import Windower
@@ -41,7 +41,7 @@ def prepare(checkpoint: Checkpoint, folder: Path) -> None:
     onnx.save(graph, folder / GRAPH_FILE)
     words.half().numpy().tofile(folder / WORDS_FILE)
     vocabulary.backend.save(str(folder / TOKENIZER_FILE), pretty=False)
-    (folder / PRUNED_FILE).write_text(prune(vocabulary.backend), "utf-8")
+    save_pruned(vocabulary.backend, folder)
 
 
 def main() -> None:

@@ -11,10 +11,11 @@ from mrc_core.reader.answer import Answer, make_answer
 from mrc_core.reader.backends import load_backend
 from mrc_core.reader.checkpoint import Checkpoint, find_checkpoint
 from mrc_core.reader.confidence import evidence, sigmoid
-from mrc_core.reader.decode import Backend, Mend, Span, decode
+from mrc_core.reader.decode import Backend, Mend, Span, decode, distinct
+from mrc_core.reader.glance import glance_at, may_be_cut
 from mrc_core.reader.kinds import wants_list
 from mrc_core.reader.settings import ReaderSettings
-from mrc_core.reader.windows import Windower
+from mrc_core.reader.windows import Window, Windower
 from mrc_core.text.analyzers import get_analyzer
 from mrc_core.text.morphemes import Analyzer, Morpheme
 from mrc_core.text.spans import balance, first_phrase, may_run_on, snap
@@ -23,6 +24,8 @@ from mrc_core.text.vocabulary import Vocabulary
 
 _PAIRS_AT_ONCE = 64
 _CACHED_CHARS = 20_000
+
+Tokenized = Sequence[tuple[Tokens, Tokens]]  # Questions and their passages.
 
 
 class Reader:
@@ -55,10 +58,16 @@ class Reader:
         *,
         backend: str = "auto",
         analyzer: Analyzer | None = None,
+        early_exit: bool = True,
     ) -> "Reader":
-        """Load a reader by folder or hub name. `analyzer` replaces the one that it recorded."""
+        """Load a reader by folder or hub name. `analyzer` replaces the one that it recorded.
+
+        Without `early_exit` it reads every window, however sure its first glance would be.
+        """
         checkpoint = find_checkpoint(model)
         settings = ReaderSettings.load(checkpoint.folder)
+        if not early_exit:
+            settings = settings.calibrated(early_exit=None)
         vocabulary, runner = load_backend(checkpoint, backend)
         return cls(checkpoint, settings, vocabulary, runner, analyzer=analyzer)
 
@@ -75,7 +84,7 @@ class Reader:
         threshold = 0.0 if always_answer else self.settings.calibration.threshold
         remaining = iter(pairs)
         while batch := list(islice(remaining, _PAIRS_AT_ONCE)):
-            for pair, spans in zip(batch, self.read(batch, top_k=top_k), strict=True):
+            for pair, spans in zip(batch, self.skim(batch, top_k=top_k), strict=True):
                 # A runner-up is never surer than the answers before it.
                 beliefs = accumulate((self.belief(*pair, span) for span in spans), min)
                 yield [
@@ -85,14 +94,41 @@ class Reader:
                 ]
 
     def read(self, pairs: Sequence[tuple[str, str]], *, top_k: int = 1) -> list[list[Span]]:
-        """The best spans of each pair, however weak."""
-        for question, passage in pairs:
-            check_question(question)
-            check_passage(passage)
-        if top_k < 1:
-            raise MrcError("The number of answers must be at least 1.")
-        tokenized = [(self._tokens(question), self._tokens(passage)) for question, passage in pairs]
-        windows = [self.windower.slide(*pair) for pair in tokenized]
+        """The best spans of each pair, however weak, from reading the whole passage."""
+        _check(pairs, top_k)
+        tokenized = self._tokenized(pairs)
+        return self._spans(pairs, tokenized, [self.windower.slide(*t) for t in tokenized], top_k)
+
+    def skim(self, pairs: Sequence[tuple[str, str]], *, top_k: int = 1) -> list[list[Span]]:
+        """As `read`, but a glance that is sure gives the first span; only others need the rest."""
+        bar = self.settings.calibration.early_exit
+        if bar is None:
+            return self.read(pairs, top_k=top_k)
+        _check(pairs, top_k)
+        tokenized = self._tokenized(pairs)
+        glances = [glance_at(*p, t, self.windower) for p, t in zip(pairs, tokenized, strict=True)]
+        seen = self._spans(pairs, tokenized, [[g] if g else [] for g in glances], 1)
+        sure = [
+            [s for s in spans if glance and s.score >= bar and not may_be_cut(s, tokens, glance)]
+            for spans, (_, tokens), glance in zip(seen, tokenized, glances, strict=True)
+        ]
+        windows = [
+            self.windower.slide(*tokens) if len(found) < top_k else []
+            for found, tokens in zip(sure, tokenized, strict=True)
+        ]
+        rest = self._spans(pairs, tokenized, windows, top_k)
+        return [
+            list(islice(distinct(passage, first + others), top_k)) if first else others
+            for (_, passage), first, others in zip(pairs, sure, rest, strict=True)
+        ]
+
+    def _spans(
+        self,
+        pairs: Sequence[tuple[str, str]],
+        tokenized: Tokenized,
+        windows: Sequence[Sequence[Window]],
+        top_k: int,
+    ) -> list[list[Span]]:
         logits = iter(self.backend([window for group in windows for window in group]))
         return [
             decode(
@@ -116,6 +152,9 @@ class Reader:
         odds, overlap = evidence(question, passage, span)
         return weights.slope * odds + weights.overlap * overlap + weights.intercept
 
+    def _tokenized(self, pairs: Sequence[tuple[str, str]]) -> Tokenized:
+        return [(self._tokens(question), self._tokens(passage)) for question, passage in pairs]
+
     def _tokens(self, text: str) -> Tokens:
         short = len(text) <= _CACHED_CHARS
         return self._cached_tokens(text) if short else self.tokenizer.tokenize(text)
@@ -133,3 +172,11 @@ class Reader:
             return balance(passage, start, end)
 
         return mend
+
+
+def _check(pairs: Sequence[tuple[str, str]], top_k: int) -> None:
+    for question, passage in pairs:
+        check_question(question)
+        check_passage(passage)
+    if top_k < 1:
+        raise MrcError("The number of answers must be at least 1.")

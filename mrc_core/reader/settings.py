@@ -49,12 +49,17 @@ class WindowSettings(Strict):
 
 
 class Calibration(Strict):
-    """The weights of `confidence.evidence` in the log-odds that an answer is right."""
+    """The weights of `confidence.evidence` in the log-odds that an answer is right.
+
+    From the score `early_exit` on, a span that the first glance finds is the answer, and the rest
+    is not read. It suits only a model that was trained to say "no answer".
+    """
 
     slope: float = 1.0
     overlap: float = 0.0
     intercept: float = 0.0
     threshold: float = Field(default=0.1, ge=0, le=1)
+    early_exit: float | None = None
 
 
 class ReaderSettings(Strict):
@@ -76,6 +81,9 @@ class ReaderSettings(Strict):
             return cls.model_validate(stored)
         except ValidationError as error:
             raise MrcError(f"{path}: {describe(error)}") from error
+
+    def calibrated(self, **values: float | None) -> "ReaderSettings":
+        return self.model_copy(update={"calibration": self.calibration.model_copy(update=values)})
 
     def save(self, folder: Path) -> None:
         write_json(folder / SETTINGS_FILE, self.model_dump(mode="json"))

@@ -9,6 +9,7 @@ from mrc_core.text.morphemes import Morpheme
 
 _CLOSER = dict(zip("([{（［「『〈《【〔‘“", ")]}）］」』〉》】〕’”", strict=True))
 _OPENER = {closer: opener for opener, closer in _CLOSER.items()}
+_BRACKET = re.compile(f"[{re.escape(''.join([*_CLOSER, *_OPENER]))}]")
 _BRACKET_REACH = 200
 _SHORT_ASIDE = 30
 
@@ -82,7 +83,8 @@ def _pairs(text: str, start: int, end: int) -> list[tuple[int, int]]:
     """Matched brackets, inner ones first."""
     pairs: list[tuple[int, int]] = []
     open_at: list[int] = []
-    for position, character in enumerate(text[start:end], start):
+    for found in _BRACKET.finditer(text, start, end):
+        position, character = found.start(), found[0]
         if character in _CLOSER:
             open_at.append(position)
         elif character in _OPENER and any(text[i] == _OPENER[character] for i in open_at):

@@ -80,13 +80,13 @@ class Vocabulary:
         ends = accumulate((len(c.encode()) for c in form), initial=len(mark.encode()))
         place = {0: 0} | {byte: character for character, byte in enumerate(ends)}
         return [
-            (
-                self.unknown_id if token.id in self._special else token.id,
-                place[token.offsets[0]],
-                place[token.offsets[1]],
-            )
-            for token in self._model.tokenize(mark + form)
+            (self.unknown_id if token in self._special else token, place[start], place[end])
+            for token, start, end in self._unigrams(mark + form)
         ]
+
+    def _unigrams(self, form: str) -> list[tuple[int, int, int]]:
+        """IDs with their spans in bytes."""
+        return [(token.id, *token.offsets) for token in self._model.tokenize(form)]
 
     def _byte_pieces(self, form: str, continues: bool) -> list[Piece]:
         """For byte-level BPE, as in the English RoBERTa, where a space is part of a token."""
