@@ -1,0 +1,1 @@
+"""`mrc benchmark`: an encoder fine-tuned and scored on KcBERT's seven tasks."""
