@@ -18,7 +18,7 @@ class Source(Strict):
     path: FilePath
     format: Format | None = None  # By default the extension's; a text file has to say.
     text_field: str = "text"  # A key in JSON Lines, or a table's column.
-    date_field: str | None = None  # By default `date`, where there is one.
+    date_field: str | None = None  # By default `date`, where there is one; "" for none.
     where: dict[str, str] = Field(default_factory=dict)  # Only rows with these values.
     encoding: Literal["utf-8", "utf-16", "cp949"] = "utf-8"  # Of files that are streamed.
     share: float | None = Field(default=None, gt=0, le=1)  # Of the corpus's characters.

@@ -88,7 +88,7 @@ def _documents(path: Path) -> Iterator[Text]:
 def _passages(path: Path, source: Source) -> Iterator[Text]:
     """Each passage of a question set once, however many questions it has."""
     field = "context" if source.text_field == "text" else source.text_field
-    found = {}
+    found: dict[Text, None] = {}
     for number, row in enumerate(read_rows(path), 1):
         where = f"{path}, row {number}"
         if not isinstance(row, Mapping):
@@ -113,11 +113,13 @@ def _text(row: Mapping[str, Any], field: str, source: Source, where: str) -> Tex
         return None
     if not isinstance(row[field], str | None):
         raise MrcError(f"{where}: the field {field!r} is not text.")
-    written = str(row.get(source.date_field or "date") or "").strip()
+    dated_by = "date" if source.date_field is None else source.date_field
+    written = str((row.get(dated_by) if dated_by else "") or "").strip()
     date = _iso(written)
-    if written and not date and source.date_field:
+    if written and not date:
         raise MrcError(
-            f"{where}: {written[:40]!r} is not a date; write the year first: 2025-07-22."
+            f"{where}: {written[:40]!r} is not a date like 2025-07-22; "
+            'to go without dates, set the date field to "".'
         )
     return Text(row[field] or "", date)
 

@@ -124,7 +124,7 @@ def _merged(words: Counter[str], most: int) -> Iterator[str]:
     )
     tokenizer.train_from_iterator(repeated, trainer)
     ids = tokenizer.get_vocab(with_added_tokens=False)
-    for piece in sorted(ids, key=ids.get)[len(fixed) :]:
+    for piece in sorted(ids, key=ids.__getitem__)[len(fixed) :]:
         yield piece.replace(_JOINT, "##")
 
 
