@@ -51,6 +51,8 @@ def load_base(
     model, missing = load_merged(auto_class, base, **options)
     if lacking := [name for name in missing if ".layer." in name or "embeddings." in name]:
         raise MrcError(f"{base.name} lacks weights of its encoder, such as {min(lacking)}.")
+    if base.adapter:
+        model.requires_grad_(True)  # PEFT froze the weights that it merged the adapter into.
     return model, missing
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import torch
 from accelerate import Accelerator
-from peft import PeftModel
 from torch.nn.functional import cross_entropy
 from transformers import AutoModelForMaskedLM, AutoModelForPreTraining
 
 from mrc_core.errors import MrcError
 from mrc_core.progress import note
 from mrc_core.reader.checkpoint import Checkpoint
+from mrc_core.reader.masked_places import head_only_at
 from mrc_core.training.models import load_base, ready_to_train
 from mrc_core.training.pretraining.batches import NO_PAIR, Batch
 from mrc_core.training.pretraining.recipe import PretrainRecipe
@@ -77,21 +77,11 @@ class Learner:
     def _logits(
         self, wrapped: torch.nn.Module, batch: Batch
     ) -> tuple[torch.Tensor, torch.Tensor | None]:
-        """Shapes (masked places, vocabulary) and (rows, 2).
-
-        The head is shown the masked places alone: with a large vocabulary it would otherwise cost
-        more than the encoder.
-        """
-        masked = self._tensor(batch.masked)
-
-        def keep_masked(_module: Any, _inputs: Any, output: Any) -> None:
-            output.last_hidden_state = output.last_hidden_state[masked][None]
-
+        """Shapes (masked places, vocabulary) and (rows, 2)."""
         inputs = {"input_ids": self._tensor(batch.ids)}
         if self.pairs:
             inputs["token_type_ids"] = self._tensor(batch.type_ids)
-        plain = self.model.get_base_model() if isinstance(self.model, PeftModel) else self.model
-        with plain.base_model.register_forward_hook(keep_masked):
+        with head_only_at(self.model, self._tensor(batch.masked)):
             output = wrapped(**inputs)
         if self.pairs:
             return output.prediction_logits[0], output.seq_relationship_logits
