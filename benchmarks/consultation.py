@@ -5,7 +5,6 @@
 
 import argparse
 import json
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -19,8 +18,7 @@ from mrc_core.data.records import Record
 from mrc_core.documents.reading import read_documents
 from mrc_core.files import read_json, read_text, write_json
 from mrc_core.progress import track
-from mrc_core.training.calibration import is_right, read_all, report
-from mrc_core.training.own_data import OwnData
+from mrc_core.training.calibration import is_right
 
 RESULTS = Path(__file__).with_name("consultation.json")
 
@@ -68,23 +66,10 @@ def evaluate(consultant: Consultant, records: Sequence[Record], log: Path | None
     }
 
 
-def evaluate_kinds(own: OwnData, reader: Reader) -> dict[str, Any]:
-    """Our held-out yes-or-no, list, fee and annex questions, each against its own kind of index."""
-    totals: dict[str, Counter[str]] = {
-        kind: Counter() for kind in ("yes_no", "list", "fee", "annex")
-    }
-    for name, index in ("statutes", own.statute_index), ("handbook", own.handbook_index):
-        records = [record for record in own.read(f"{name}-dev") if record.extra["kind"] in totals]
-        counts = report(Consultant(index, reader), read_all(index, reader, records))
-        for kind, total in totals.items():
-            total.update(counts.get(kind, {}))
-    return totals
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "indexes", nargs="*", help="statutes, both, handbook, act-pdf, act-markdown, kinds"
+        "indexes", nargs="*", help="statutes, both, handbook, act-pdf, act-markdown"
     )
     parser.add_argument("--data", type=Path, default=Path("data"))
     parser.add_argument(
@@ -124,13 +109,10 @@ def main() -> None:
     # Each question is asked twice, with and without `always_answer`, and is read once.
     read = lru_cache(maxsize=8)(reader.backend)
     reader.backend = lambda windows: read(tuple(windows))
-    for name in given.indexes or [*runs, "kinds"]:
-        if name == "kinds":
-            figures = evaluate_kinds(OwnData([data / "statutes", data / "notices"]), reader)
-        else:
-            build, asked = runs[name]
-            log = given.log and given.log / f"{name}.jsonl"
-            figures = evaluate(Consultant(build(), reader), asked, log)
+    for name in given.indexes or runs:
+        build, asked = runs[name]
+        log = given.log and given.log / f"{name}.jsonl"
+        figures = evaluate(Consultant(build(), reader), asked, log)
         print(json.dumps({name: figures}), flush=True)
         write_json(RESULTS, (read_json(RESULTS) if RESULTS.exists() else {}) | {name: figures})
 

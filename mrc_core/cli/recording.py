@@ -10,7 +10,7 @@ import typer
 
 from mrc_core.cli import options
 from mrc_core.errors import MrcError
-from mrc_core.progress import note, track
+from mrc_core.progress import track
 
 app = typer.Typer(help="Record the results that the app shows.", no_args_is_help=True)
 
@@ -34,18 +34,10 @@ def token_errors(
     from mrc_core.analysis.token_report import make_report
     from mrc_core.data.dataset import read_dataset
     from mrc_core.reader.checkpoint import load_vocabulary
-    from mrc_core.text.analyzers import ANALYZER_NAMES, make_analyzer
 
     records, vocabulary = read_dataset(data), load_vocabulary(PAPER_VOCABULARY)
     errors = {}
-    for name in names or ANALYZER_NAMES:
-        try:
-            analyzer = make_analyzer(name, khaiii_recording=khaiii_recording)
-        except MrcError as error:
-            if names or (khaiii_recording and "khaiii" in name):
-                raise
-            note(f"{name} is left out. {error}")
-            continue
+    for name, analyzer in options.load_analyzers(names, khaiii_recording).items():
         progress = partial(track, description=name)
         errors[name] = count_token_errors(records, analyzer, vocabulary, progress=progress)
     report = make_report(records, errors)

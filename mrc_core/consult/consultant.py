@@ -3,26 +3,22 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, combinations, islice, takewhile
+from itertools import accumulate, islice, takewhile
 from typing import Any
 
-from mrc_core.consult.annexes import annex_instead, annexes_in, is_pointer
+from mrc_core.consult.annexes import annex_instead, is_pointer
+from mrc_core.consult.citing import applying, cite
 from mrc_core.consult.narrowing import narrowed
 from mrc_core.consult.ranking import Candidate, Choice, Weights, shipped_weights
-from mrc_core.consult.scope import asks_foreign_law, in_scope
-from mrc_core.data.metrics import f1
-from mrc_core.documents.fact_check import figures
-from mrc_core.documents.handbook import article_at
-from mrc_core.documents.passage import Citation, law_url, today
+from mrc_core.consult.scope import asks_foreign_law
+from mrc_core.consult.twins import disagree, find_twins
 from mrc_core.errors import MrcError
-from mrc_core.limits import MAX_QUESTION_CHARS
-from mrc_core.reader.answer import Answer, make_answer
+from mrc_core.reader.answer import Answer
 from mrc_core.reader.kinds import wants_figure
 from mrc_core.reader.reader import Reader
 from mrc_core.search.index import Hit, Index, one_per_article
-from mrc_core.search.rights import RIGHT_WORDS, Right, as_patent_question, right_of_law
+from mrc_core.search.rights import as_patent_question
 from mrc_core.search.scoring import Query
-from mrc_core.search.terms import terms_of
 from mrc_core.text.spans import strip
 
 _FIGURE_WORDS = re.compile(r"\d|액|별표|면제|무료|없")
@@ -32,8 +28,6 @@ _SPANS = 2  # From each chunk.
 _MOST_CHUNKS = 8
 _MOST_CHARS = 1_900
 _MARGIN = 5.0
-_TWIN_CHUNKS = 2  # For each right, where the question names none.
-_CLOSE_SHARE = 0.15  # From this share on, the runner-up's sentence is shown too.
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +95,7 @@ class Consultant:
         chosen = [narrowed(hit, query.rights) for hit in _worth_reading(hits)]
         pairs = [
             (
-                as_patent_question(query.text) if _applying(query.rights, hit) else query.text,
+                as_patent_question(query.text) if applying(query.rights, hit) else query.text,
                 hit.chunk.text,
             )
             for hit in chosen
@@ -129,7 +123,6 @@ class Consultant:
         always_answer: bool = False,
     ) -> list[Answer]:
         weights = self._weights or shipped_weights()
-        scope = in_scope(query)
         if wants_figure(query.text):  # "It depends on the kind of filing" is not how much.
             candidates = [c for c in candidates if _FIGURE_WORDS.search(c.text)] or candidates
         choices = weights.choose(candidates)
@@ -142,9 +135,9 @@ class Consultant:
 
         ranked = choices[:top_k]
         # A runner-up is never surer than the answers before it.
-        confidences = accumulate((weights.confidence_of(choice, scope) for choice in ranked), min)
+        confidences = accumulate((weights.confidence_of(choice, query) for choice in ranked), min)
         answers = [
-            self._cite(query, choice.best, confidence, candidates)
+            cite(self.index, query, choice.best, confidence, candidates)
             for choice, confidence in zip(ranked, confidences, strict=True)
         ]
         own_threshold = self.reader.settings.calibration.threshold
@@ -157,84 +150,18 @@ class Consultant:
         self, query: Query, first: Hit, answers: list[Answer], top_k: int
     ) -> list[Answer]:
         """Ask again in each right's name. `answers` stand, unless the rights turn out to differ."""
-        each = []
-        for right, word in RIGHT_WORDS.items():
-            named = Query.parse(f"{word} {query.text}"[:MAX_QUESTION_CHARS])
-            twins = [
-                hit
-                for hit in self.index.rank(named)[:_TWIN_CHUNKS]
-                if (hit.rights | hit.applied) & right and _are_twins(hit, first)
-            ]
-            each.append((right, named, twins))
-        if len({twins[0].chunk for _, _, twins in each if twins}) < 2 and len(first.rights) < 2:
-            return answers
         found = [
-            replace(answer, right=str(right.name).lower())
-            for right, named, twins in each
-            for answer in self.decide(named, twins, self.read(named, twins))
+            replace(answer, right=str(twin.right.name).lower())
+            for twin in find_twins(self.index, query, first)
+            for answer in self.decide(twin.query, twin.hits, self.read(twin.query, twin.hits))
         ]
         texts = [answer.text for answer in found]
-        if not any(_differ(a, b) for a, b in combinations(texts, 2)):
+        if not disagree(texts):
             return answers
         if answers:
             found.sort(key=lambda answer: answer.text != answers[0].text)
         others = [answer for answer in answers if answer.text not in texts]
         return found + others[: max(top_k - len(found), 0)]
-
-    def _cite(
-        self, query: Query, candidate: Candidate, confidence: float, read: Sequence[Candidate]
-    ) -> Answer:
-        passage = candidate.hit.passage
-        if passage.is_summary:
-            cited = article_at(passage, candidate.start)
-            passage = replace(
-                passage,
-                law=cited.law,
-                article=cited.article,
-                effective_date=cited.effective_date,
-                url=law_url(cited.law, cited.article),
-            )
-        answer = make_answer(query.text, passage.text, candidate.start, candidate.end, confidence)
-        for rival in read if passage.is_summary and not is_pointer(answer.text) else ():
-            # A summary packs several rules together; where the reader wavers, both are shown.
-            if rival.hit == candidate.hit and rival.share >= _CLOSE_SHARE:
-                other = make_answer(query.text, passage.text, rival.start, rival.end, 0).sentence
-                if other not in answer.sentence:
-                    answer = replace(answer, sentence=f"{answer.sentence}\n{other}")
-        annexes = annexes_in(
-            passage.text if passage.second_hand else answer.sentence, passage.annexes
-        )
-        changed = tuple(self.index.outdated.get(passage.id, ())) if passage.is_summary else ()
-        notices = {
-            "summary": passage.is_summary,
-            "second_hand": passage.second_hand,
-            "outdated": bool(changed),
-            "not_in_force": passage.effective_date > today(),
-            "annex": bool(annexes) and not passage.second_hand,
-        }
-        return replace(
-            answer,
-            source=passage.source,
-            title=passage.title,
-            page=passage.page,
-            law=passage.law,
-            article=passage.article,
-            paragraph=passage.paragraph,
-            effective_date=passage.effective_date,
-            url=passage.url,
-            applied_by=_applying(query.rights, candidate.hit),
-            annexes=annexes,
-            basis=passage.basis,
-            changed=changed,
-            notices=tuple(name for name, holds in notices.items() if holds),
-        )
-
-
-def _applying(rights: Right, hit: Hit) -> Citation | None:
-    """The article through which a passage on another right applies to these."""
-    if hit.rights & rights:
-        return None
-    return next((by for by in hit.passage.applied_by if right_of_law(by.law) & rights), None)
 
 
 def _worth_reading(hits: Sequence[Hit]) -> list[Hit]:
@@ -245,28 +172,3 @@ def _worth_reading(hits: Sequence[Hit]) -> list[Hit]:
             chosen.append(hit)
             characters += len(hit.chunk.text)
     return chosen
-
-
-def _differ(one: str, other: str) -> bool:
-    """Whether two answers say different things, and not one thing in more or fewer words."""
-    a, b = (figures(text).keys() for text in (one, other))
-    return not (a <= b or b <= a) if a and b else f1(one, [other]) < 0.5
-
-
-def _are_twins(one: Hit, other: Hit) -> bool:
-    """Whether two passages have much the same title, once the right's own words are left out."""
-    own_words = {
-        "특허",
-        "실용신안",
-        "실용",
-        "신안",
-        "상표",
-        "디자인",
-        "등록",
-        "권",
-        "등",
-        "료",
-        "관련",
-    }
-    a, b = (set(terms_of(hit.passage.title).words) - own_words for hit in (one, other))
-    return len(a & b) >= min(len(a), len(b)) / 2

@@ -9,10 +9,13 @@ from functools import cache
 
 import numpy as np
 
+from mrc_core.consult.scope import in_scope
 from mrc_core.data.metrics import normalize_answer
 from mrc_core.paths import resource
 from mrc_core.reader.confidence import sigmoid
+from mrc_core.reader.kinds import wants_list, wants_yes_or_no
 from mrc_core.search.index import Hit
+from mrc_core.search.scoring import Query
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +54,7 @@ class Choice:
     best: Candidate
     support: float
 
-    def features(self, scope: float) -> dict[str, float]:
+    def features(self, query: Query) -> dict[str, float]:
         hit, support = self.best.hit, min(max(self.support, 1e-3), 0.99)
         return {
             "constant": 1.0,
@@ -60,8 +63,12 @@ class Choice:
             "search": max(hit.score, -8.0),
             "match": math.log1p(hit.match),
             "similarity": hit.similarity,
-            "scope": min(scope, 4.0),
+            "scope": min(in_scope(query), 4.0),
             "summary": float(hit.passage.is_summary),
+            # The reader is less sure of a long answer's edges, and of a question of few words.
+            "list": float(wants_list(query.text)),
+            "yes_no": float(wants_yes_or_no(query.text)),
+            "question_length": math.log(min(len(query.text), 60)),
         }
 
 
@@ -86,16 +93,16 @@ class Weights:
         ]
         return sorted(choices, key=lambda choice: -choice.support)
 
-    def confidence_of(self, choice: Choice, scope: float) -> float:
+    def confidence_of(self, choice: Choice, query: Query) -> float:
         if choice.best.hit.passage.law:
-            return sigmoid(_dot(self.confidence, choice.features(scope)))
+            return sigmoid(_dot(self.confidence, choice.features(query)))
         # What we know of the statutes' scope says nothing about the user's own documents.
         return sigmoid(choice.best.belief) * choice.support**0.5
 
 
 @cache
 def shipped_weights() -> Weights:
-    """Fitted by `mrc fit consult`."""
+    """Fitted by `mrc fit confidence`."""
     return Weights(**json.loads(resource("assets", "consult", "weights.json").read_bytes()))
 
 

@@ -17,6 +17,13 @@ _FIGURE = re.compile(
     r"얼마(?!나|\s?(?:동안|안에|이내|만에|간|전|후|뒤))|몇\s?(?:%|퍼|프로|원|만\s?원)|[가-힣]율|비율|금액|가격"
     r"|얼마나\s?(?:깎|감|할인|들|내|싸|줄)|(?:료|비용|비|요금)[은는]?\s*\??$"
 )
+_QUESTION_WORD = re.compile(r"누[가구굴]|언제|어[디느떤떻때쩌]|얼마|몇|며칠|무[엇슨얼]|[뭐뭘뭔왜]")
+_ASKS_WHETHER = re.compile(r"(?:요|[까나돼됨죠음]|가능|되|[한인는]가|[있없]어|여부)\W*$")
+
+
+def wants_yes_or_no(question: str) -> bool:
+    text = normalize(question).text
+    return bool(_ASKS_WHETHER.search(text)) and not _QUESTION_WORD.search(text)
 
 
 def wants_list(question: str) -> bool:

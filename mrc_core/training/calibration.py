@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,16 +12,18 @@ import torch
 
 from mrc_core.consult.consultant import Consultant
 from mrc_core.consult.ranking import Candidate, Weights
-from mrc_core.consult.scope import asks_foreign_law, in_scope, scope_terms
+from mrc_core.consult.scope import asks_foreign_law, scope_terms
+from mrc_core.consult.twins import disagree
 from mrc_core.data.metrics import f1
 from mrc_core.data.records import OUT_OF_SCOPE, Record
 from mrc_core.files import write_json
 from mrc_core.paths import resource
 from mrc_core.progress import track
+from mrc_core.reader.answer import Answer, make_answer
 from mrc_core.reader.confidence import evidence
 from mrc_core.reader.reader import Reader
-from mrc_core.reader.settings import Calibration
-from mrc_core.search.index import Hit, Index
+from mrc_core.reader.settings import ReaderSettings
+from mrc_core.search.index import Index
 from mrc_core.search.knowledge import load_hints
 from mrc_core.search.scoring import Query
 from mrc_core.training.own_data import OwnData
@@ -29,6 +32,10 @@ from mrc_core.training.softmax_fit import fit_logistic, fit_softmax
 RIGHT_F1 = 0.5
 _THRESHOLD = 0.6  # An answer that is shown is clearly more likely right than wrong.
 _PASSAGE_THRESHOLD = 0.35  # Lower, because whoever gave the passage has it before their eyes.
+_EARLY_EXIT = 4.0  # The model gives such a span seven to one against "no answer".
+_READ_IN_SENTENCE = ("yes_no", "list", "fee")
+_SHORT_CHARS = 22
+_SPAN_QUESTIONS = 230  # Of each source. The other kinds are few, and all are taken.
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,20 +44,34 @@ class Reading:
 
     record: Record
     query: Query
-    hits: Sequence[Hit]
     candidates: Sequence[Candidate]
 
 
 def is_right(text: str, record: Record) -> bool:
-    return f1(text, [gold.text for gold in record.answers or ()]) >= RIGHT_F1
+    """F1 over characters alone would take `2개월` for `3개월`."""
+    return any(
+        f1(text, [gold.text]) >= RIGHT_F1 and not disagree([text, gold.text])
+        for gold in record.answers or ()
+    )
+
+
+def serves(answer: Answer, record: Record) -> bool:
+    """A yes or no, a list or a fee is read off the words shown, wherever the highlight ends."""
+    long = record.extra.get("kind") in _READ_IN_SENTENCE
+    return is_right(answer.text, record) or (long and _shows_all(answer, record))
 
 
 def calibrate_shipped(own: OwnData) -> dict[str, Any]:
     """Write the reader's calibration and the consultation's weights, and report on each index."""
-    statutes, handbook, outside = (
-        own.read(f"{n}-dev") for n in ("statutes", "handbook", "out-of-scope")
+    statutes, handbook = (
+        _held_out(own.read(f"{name}-dev") + own.read(f"{name}-short-dev"))
+        for name in ("statutes", "handbook")
     )
+    outside = own.read("out-of-scope-dev")
     reader = Reader.load(backend="onnx")
+    reader.settings = reader.settings.calibrated(early_exit=_EARLY_EXIT)
+    read = cache(reader.backend)  # The report consults again, and reads nothing twice.
+    reader.backend = lambda windows: read(tuple(windows))
     # One question in four has no answer: a near miss, or on another subject than its passage.
     answerable = _sample([record for record in statutes + handbook if record.answers], 300)
     unanswerable = [record for record in statutes + handbook if not record.answers]
@@ -59,8 +80,7 @@ def calibrate_shipped(own: OwnData) -> dict[str, Any]:
         replace(record, passage=other.passage)
         for record, other in zip(_sample(unrelated, 35), answerable, strict=False)
     ]
-    calibration = calibrate_reader(reader, answerable + unanswerable)
-    reader.settings = reader.settings.model_copy(update={"calibration": calibration})
+    reader.settings = calibrate_reader(reader, answerable + _sample(unanswerable, 100))
     reader.settings.save(reader.checkpoint.folder)
 
     # Where its own passage does not answer a question, another may: those have no label here.
@@ -71,25 +91,25 @@ def calibrate_shipped(own: OwnData) -> dict[str, Any]:
         "statutes": (own.statute_index, statutes + outside[::2]),
         "handbook": (own.handbook_index, handbook + outside[1::2]),
         # What a new user meets: questions that the handbook may or may not cover.
-        "handbook, asked the statutes' questions": (own.handbook_index, _sample(statutes, 150)),
-        "both": (own.full_index, _sample(statutes + handbook, 120)),
+        "handbook, asked the statutes' questions": (own.handbook_index, _sample(statutes, 100)),
+        "both": (own.full_index, _sample(statutes + handbook, 100)),
     }
     readings = {name: read_all(index, reader, records) for name, (index, records) in asked.items()}
     weights = fit_consultation([reading for group in readings.values() for reading in group])
     write_json(resource("assets", "consult", "weights.json"), asdict(weights))
     return {
-        name: report(Consultant(index, reader, weights=weights), readings[name])
-        for name, (index, _) in asked.items()
+        name: report(Consultant(index, reader, weights=weights), records)
+        for name, (index, records) in asked.items()
     }
 
 
-def calibrate_reader(reader: Reader, records: Sequence[Record]) -> Calibration:
+def calibrate_reader(reader: Reader, records: Sequence[Record]) -> ReaderSettings:
     """Platt scaling of the best span of each passage."""
-    read = [reader.read([(r.question, r.passage)])[0][0] for r in track(records, "Reading")]
+    read = [reader.skim([(r.question, r.passage)])[0][0] for r in track(records, "Reading")]
     labels = [is_right(r.passage[s.start : s.end], r) for r, s in zip(records, read, strict=True)]
     rows = [(*evidence(r.question, r.passage, s), 1.0) for r, s in zip(records, read, strict=True)]
     slope, overlap, intercept = fit_logistic(rows, labels)
-    return Calibration(
+    return reader.settings.calibrated(
         slope=slope, overlap=overlap, intercept=intercept, threshold=_PASSAGE_THRESHOLD
     )
 
@@ -128,7 +148,7 @@ def read_all(index: Index, reader: Reader, records: Sequence[Record]) -> list[Re
     for record in track(records, "Consulting"):
         query = Query.parse(record.question)
         hits = [] if asks_foreign_law(query.text) else index.rank(query)
-        readings.append(Reading(record, query, hits, consultant.read(query, hits)))
+        readings.append(Reading(record, query, consultant.read(query, hits)))
     return readings
 
 
@@ -138,41 +158,39 @@ def fit_consultation(readings: Sequence[Reading]) -> Weights:
     choices = [
         (
             np.array([list(c.features().values()) for c in reading.candidates], np.float32),
-            np.array([is_right(c.text, reading.record) for c in reading.candidates]),
+            np.array([_serves(c, reading) for c in reading.candidates]),
         )
         for reading in found
     ]
     ranking = dict(zip(names, fit_softmax(choices), strict=True))
 
     best = [Weights(ranking, {}, 0).choose(reading.candidates)[0] for reading in found]
-    rows = [choice.features(in_scope(r.query)) for choice, r in zip(best, found, strict=True)]
-    labels = np.array([is_right(c.best.text, r.record) for c, r in zip(best, found, strict=True)])
+    rows = [choice.features(r.query) for choice, r in zip(best, found, strict=True)]
+    labels = np.array([_serves(c.best, r) for c, r in zip(best, found, strict=True)])
     table = np.array([list(row.values()) for row in rows])
     fitted = fit_logistic(table.tolist(), labels.tolist())
     return Weights(ranking, dict(zip(rows[0], fitted, strict=True)), _THRESHOLD)
 
 
-def report(consultant: Consultant, readings: Sequence[Reading]) -> dict[str, Any]:
+def report(consultant: Consultant, records: Sequence[Record]) -> dict[str, Any]:
     """At the default threshold: precision and coverage, and by kind how often the words shown
     hold the whole gold answer.
     """
     counts: dict[str, Counter[str]] = {}
-    for reading in readings:
-        record = reading.record
-        shown = consultant.decide(reading.query, reading.hits, reading.candidates)
-        forced = consultant.decide(
-            reading.query, reading.hits, reading.candidates, always_answer=True
-        )
-        gold = record.answers[0].text if record.answers else None
+    for record in track(records, "Checking"):
+        shown = consultant.ask(record.question)
+        forced = consultant.ask(record.question, always_answer=True)
         facts = {
             "questions": True,
             "shown": bool(shown),
-            "shown_and_right": bool(shown and is_right(shown[0].text, record)),
-            "shown_and_whole": bool(gold and any(_holds(a.sentence, gold) for a in shown)),
-            "whole_if_forced": bool(gold and any(_holds(a.sentence, gold) for a in forced)),
-            "right_if_forced": bool(forced and is_right(forced[0].text, record)),
+            "shown_and_right": bool(shown and serves(shown[0], record)),
+            "shown_and_whole": any(_shows_all(answer, record) for answer in shown),
+            "whole_if_forced": any(_shows_all(answer, record) for answer in forced),
+            "right_if_forced": bool(forced and serves(forced[0], record)),
         }
-        for group in record.extra["kind"], "answerable" if gold else "unanswerable":
+        groups = [record.extra["kind"], "answerable" if record.answers else "unanswerable"]
+        groups += ["short"] if record.answers and len(record.question) <= _SHORT_CHARS else []
+        for group in groups:
             counts.setdefault(group, Counter()).update(facts)
     return {group: {name: int(n) for name, n in c.items()} for group, c in sorted(counts.items())}
 
@@ -181,5 +199,16 @@ def _sample(records: Sequence[Record], most: int) -> list[Record]:
     return random.Random(0).sample(records, min(most, len(records)))
 
 
-def _holds(shown: str, gold: str) -> bool:
-    return "".join(gold.split()) in "".join(shown.split())
+def _held_out(records: Sequence[Record]) -> list[Record]:
+    spans = [record for record in records if record.extra["kind"] == "span"]
+    return [r for r in records if r.extra["kind"] != "span"] + _sample(spans, _SPAN_QUESTIONS)
+
+
+def _serves(candidate: Candidate, reading: Reading) -> bool:
+    passage, span = candidate.hit.passage.text, (candidate.start, candidate.end)
+    return serves(make_answer(reading.query.text, passage, *span, 0), reading.record)
+
+
+def _shows_all(answer: Answer, record: Record) -> bool:
+    shown = "".join(answer.sentence.split())
+    return any("".join(gold.text.split()) in shown for gold in record.answers or ())
