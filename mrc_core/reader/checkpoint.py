@@ -134,7 +134,9 @@ def find_checkpoint(
 def load_vocabulary(source: str | Path) -> Vocabulary:
     """A vocabulary from a hub name, a folder, a `tokenizer.json` or a cased `vocab.txt`."""
     path = Path(source)
-    if path.is_dir() and (path / "vocab.txt").exists() and not any(path.glob("tokenizer*.json")):
+    if (path / "tokenizer.json").is_file():
+        path /= "tokenizer.json"
+    elif (path / "vocab.txt").exists() and not any(path.glob("tokenizer*.json")):
         path /= "vocab.txt"
     if not path.is_file():
         return Vocabulary(find_checkpoint(source, weights=False).load_tokenizer())
