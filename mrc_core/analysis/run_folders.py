@@ -80,7 +80,7 @@ def budgets(runs: Mapping[str, Run]) -> pd.DataFrame:
     """A row for each run, with a column for each score that any of them was validated on."""
     return pd.DataFrame(
         {"run": name, "finished": run.finished, "steps": run.step, "trained_tokens": run.tokens}
-        | {"minutes": run.seconds / 60, "loss": run.curve[-1].loss if run.curve else None}
+        | {"minutes": run.seconds / 60}
         | {f"validation {metric}": value for metric, value in run.validation.items()}
         for name, run in runs.items()
     )

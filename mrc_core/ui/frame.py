@@ -25,6 +25,7 @@ PAGES = {
     "scores": "pages/3_Scores.py",
     "dataset": "pages/4_Data_set.py",
     "label": "pages/5_Label.py",
+    "experiments": "pages/7_Experiments.py",
 }
 
 _STYLE = markup.STYLE + Path(__file__).with_name("frame.css").read_text("utf-8")

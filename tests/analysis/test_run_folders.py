@@ -19,7 +19,7 @@ def test_a_killed_run_counts_as_far_as_its_whole_lines_go(tmp_path):
         log.write('{"step": 60, "tok')
     runs = {"mine": read_run(folder)}
     assert curves(runs)[["trained_tokens", "loss"]].to_numpy().tolist() == [[900, 3], [1800, 2]]
-    assert budgets(runs).iloc[0].tolist() == ["mine", False, 40, 1800, 1, 2, 50]
+    assert budgets(runs).iloc[0].tolist() == ["mine", False, 40, 1800, 1, 50]
 
 
 def test_a_finished_run_gives_its_best_validation_and_not_its_last(tmp_path):
