@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
@@ -15,7 +16,6 @@ Row = tuple[int, list[str]]  # A line's number, and its cells.
 _NO_LABEL = ("", "-")  # SNLI has "-" where its annotators disagreed.
 _HEADER_REACH = 10
 _QUOTED = re.compile(r'"(?:[^"]|"")*+"')
-_NUMBER = re.compile(r"[0-9]+(\.[0-9]*)?|\.[0-9]+")
 _TAG = re.compile(
     r"(?P<kind>[A-Z]{2,})[-_](?P<edge>[BI])|(?P<edge_first>[BI])[-_](?P<last>[A-Z]{2,})"
 )
@@ -43,7 +43,10 @@ def _table(lines: list[str], path: Path, task: Task) -> Iterator[Item | None]:
             continue
         where = f"{path}, line {number}"
         if len(cells) < max(columns) or any(cells[len(header) :]):
-            raise MrcError(f"{where}: {len(cells)} cells under a header of {len(header)}.")
+            raise MrcError(
+                f"{where}: {len(cells)} cells under a header of {len(header)}. "
+                "Is there a separator or a line break inside a text?"
+            )
         *texts, label = ([*cells, ""][column] for column in columns)  # A last blank may lack a tab.
         if label in _NO_LABEL or any(text in task.no_text for text in texts):
             yield None
@@ -88,8 +91,9 @@ def _separated(lines: list[str], before: int, delimiter: str, path: Path) -> Ite
 
 def _label(text: str, task: Task, where: str) -> Label:
     if not task.classes:
-        if _NUMBER.fullmatch(text) and float(text) <= TOP_SCORE:
-            return float(text)
+        with suppress(ValueError):
+            if 0 <= float(text) <= TOP_SCORE:
+                return float(text)
         raise MrcError(f"{where}: the score {text[:30]!r} is not a number from 0 to 5, as 3.8 is.")
     spelled = re.sub(r"\.0+$", "", text.lower())  # pandas writes 1.0 in a column with blanks.
     if spelled not in task.classes:
