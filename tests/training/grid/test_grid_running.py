@@ -12,6 +12,7 @@ from mrc_core.analysis.studies import compare_cells, read_study
 from mrc_core.errors import MrcError
 from mrc_core.reader.torch_backend import TorchBackend
 from mrc_core.training import finetune
+from mrc_core.training.examples import ExampleMaker
 from mrc_core.training.grid.recipe import GridRecipe
 from mrc_core.training.grid.running import Grid
 from mrc_core.training.recipe import load_recipe
@@ -91,6 +92,28 @@ def test_snapping_drops_the_particle_that_a_token_glues_on(tmp_path):
     plain, snapped = (cell.scores["dev"] for cell in grid.run(["plain", "snapped"]).cells)
     assert fmean(plain.exact_match) == 0
     assert fmean(snapped.exact_match) > 60
+
+
+def test_cells_of_one_seed_train_on_the_same_questions_whatever_their_tokens(quick, monkeypatch):
+    shown, examples = {}, ExampleMaker.examples
+
+    def noted(maker, record, crop):
+        shown.setdefault(maker, []).append(record.id)
+        return examples(maker, record, crop)
+
+    monkeypatch.setattr(ExampleMaker, "examples", noted)
+    levels = "axis.0.levels={ own = {}, mecab.tokenization.analyzer = 'mecab', other.seed = 2 }"
+    load(quick, levels, "every_cell.examples.crop=[24, 32]", "evaluation.dev.limit=1").run()
+    own, mecab, other = shown.values()
+    assert own == mecab
+    assert set(own) != set(other)
+
+
+def test_a_base_that_was_trained_here_is_recorded_with_its_budget(finished, quick):
+    earlier = load(finished)
+    base = earlier.run_folder(earlier.cells[0])
+    study = load(quick, f"every_cell.base='{base}'").run()
+    assert study.bases() == earlier.study().runs()
 
 
 def test_a_result_has_its_command_budget_and_curve_and_no_text_of_the_data(finished):
@@ -191,7 +214,7 @@ def test_the_command_can_be_kept_from_training(quick, mrc):
 def test_the_papers_32_cells_run_to_the_end_on_a_tiny_model(tmp_path, monkeypatch):
     """The shipped recipe, with tiny files in the places that it names."""
     monkeypatch.chdir(tmp_path)
-    bases = [f"runs/pretrain-{corpus}" for corpus in ("wikipedia", "patent", "both")]
+    bases = [f"runs/pretrain-paper-{corpus}" for corpus in ("wikipedia", "patent", "both")]
     for seed, base in enumerate(["google-bert/bert-base-multilingual-cased", *bases]):
         tiny.make_base(tmp_path / base, seed=seed, num_hidden_layers=1)
     files = {
