@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,30 +15,51 @@ from mrc_core.text.tokenizer import Tokens
 
 _TOKENS = 88  # Beside the question.
 _EDGE_TOKENS = 4
-_REACH = 100  # In characters: a word of the question counts for the places this near to it.
+_LEAST_LEAD = 1.0
+# In characters: a word of the question counts for the places within reach of it, and a place
+# that is this far apart from the best one is another.
+_REACH, _APART = 100, 120
 _STEP = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Glance:
+    """`lead` is about how many more of the question's pairs of letters it has than any other place.
+
+    A law's paragraphs are much alike, and a reader that sees one alone is sure of the wrong period.
+    So its score is not enough: the question's words must point there too.
+    """
+
+    window: Window
+    tokens: Tokens
+    lead: float
+
+    def settles(self, span: Span, bar: float) -> bool:
+        run, seen = self.tokens.covering(span.start, span.end), self.window.covers
+        # Near an edge that is not the passage's own, the answer may go on beyond the window.
+        cut = (seen.start > 0 and run.start < seen.start + _EDGE_TOKENS) or (
+            seen.stop < len(self.tokens) and run.stop > seen.stop - _EDGE_TOKENS
+        )
+        return span.score + self.lead >= bar and not cut
 
 
 def glance_at(
     question: str, passage: str, tokenized: tuple[Tokens, Tokens], windower: Windower
-) -> Window | None:
-    """None where a glance would save little, or the answer may be longer than a glance."""
+) -> Glance | None:
+    """None where it would save little, no place stands out, or the answer may be a long list."""
     asked, tokens = tokenized
     if wants_list(question) or len(tokens) < 2 * _TOKENS:
         return None
+    place, lead = _likeliest_place(question, passage)
+    if lead < _LEAST_LEAD:
+        return None
     size = windower.room(asked, len(asked) + _TOKENS)
-    return windower.window(asked, tokens, likeliest_stretch(question, passage, tokens, size))
+    start = max(0, min(bisect_left(tokens.starts, place) - size // 2, len(tokens) - size))
+    return Glance(windower.window(asked, tokens, range(start, start + size)), tokens, lead)
 
 
-def may_be_cut(span: Span, tokens: Tokens, window: Window) -> bool:
-    """Whether a span is so near the window's edge that the answer may go on beyond it."""
-    run, seen = tokens.covering(span.start, span.end), window.covers
-    before = seen.start > 0 and run.start < seen.start + _EDGE_TOKENS
-    return before or (seen.stop < len(tokens) and run.stop > seen.stop - _EDGE_TOKENS)
-
-
-def likeliest_stretch(question: str, passage: str, tokens: Tokens, size: int) -> range:
-    """`size` of the passage's tokens. Pairs of letters match whatever particle a word carries."""
+def _likeliest_place(question: str, passage: str) -> tuple[int, float]:
+    """Its offset and its lead. Pairs of letters match whatever particle a word carries."""
     words = re.findall(r"\w+", normalize(question).text.lower())
     pairs = {word[i : i + 2] for word in words for i in range(len(word) - 1)}
     normalized = normalize(passage)
@@ -55,6 +77,5 @@ def likeliest_stretch(question: str, passage: str, tokens: Tokens, size: int) ->
         distance = np.minimum(at[after] - places, places - at[after - 1])
         crowding += np.maximum(1 - distance / _REACH, 0) / len(positions) ** 0.5
     best = int(places[crowding.argmax()])
-    middle = bisect_left(tokens.starts, normalized.to_source(best, best + 1)[0])
-    start = max(0, min(middle - size // 2, len(tokens) - size))
-    return range(start, min(start + size, len(tokens)))
+    lead = crowding.max() - crowding[abs(places - best) > _APART].max(initial=0)
+    return normalized.to_source(best, best + 1)[0], float(lead)

@@ -12,7 +12,7 @@ from mrc_core.reader.backends import load_backend
 from mrc_core.reader.checkpoint import Checkpoint, find_checkpoint
 from mrc_core.reader.confidence import evidence, sigmoid
 from mrc_core.reader.decode import Backend, Mend, Span, decode, distinct
-from mrc_core.reader.glance import glance_at, may_be_cut
+from mrc_core.reader.glance import glance_at
 from mrc_core.reader.kinds import wants_list
 from mrc_core.reader.settings import ReaderSettings
 from mrc_core.reader.windows import Window, Windower
@@ -107,10 +107,10 @@ class Reader:
         _check(pairs, top_k)
         tokenized = self._tokenized(pairs)
         glances = [glance_at(*p, t, self.windower) for p, t in zip(pairs, tokenized, strict=True)]
-        seen = self._spans(pairs, tokenized, [[g] if g else [] for g in glances], 1)
+        seen = self._spans(pairs, tokenized, [[g.window] if g else [] for g in glances], 1)
         sure = [
-            [s for s in spans if glance and s.score >= bar and not may_be_cut(s, tokens, glance)]
-            for spans, (_, tokens), glance in zip(seen, tokenized, glances, strict=True)
+            [span for span in spans if glance and glance.settles(span, bar)]
+            for spans, glance in zip(seen, glances, strict=True)
         ]
         windows = [
             self.windower.slide(*tokens) if len(found) < top_k else []

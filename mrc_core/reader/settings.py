@@ -51,7 +51,7 @@ class WindowSettings(Strict):
 class Calibration(Strict):
     """The weights of `confidence.evidence` in the log-odds that an answer is right.
 
-    From the score `early_exit` on, a span that the first glance finds is the answer, and the rest
+    `early_exit` is the bar from which a glance settles the answer, so that the rest of the passage
     is not read. It suits only a model that was trained to say "no answer".
     """
 

@@ -32,7 +32,7 @@ from mrc_core.training.softmax_fit import fit_logistic, fit_softmax
 RIGHT_F1 = 0.5
 _THRESHOLD = 0.6  # An answer that is shown is clearly more likely right than wrong.
 _PASSAGE_THRESHOLD = 0.35  # Lower, because whoever gave the passage has it before their eyes.
-_EARLY_EXIT = 4.0  # The model gives such a span seven to one against "no answer".
+_EARLY_EXIT = 10.0  # Lower bars began to lose answers on held-out training questions.
 _READ_IN_SENTENCE = ("yes_no", "list", "fee")
 _SHORT_CHARS = 22
 _SPAN_QUESTIONS = 230  # Of each source. The other kinds are few, and all are taken.

@@ -25,6 +25,7 @@ PAGES = {
     "scores": "pages/3_Scores.py",
     "dataset": "pages/4_Data_set.py",
     "label": "pages/5_Label.py",
+    "fill_mask": "pages/6_Fill_mask.py",
     "experiments": "pages/7_Experiments.py",
 }
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from mrc_core import Reader
 from mrc_core.reader.decode import Span
-from mrc_core.reader.glance import likeliest_stretch, may_be_cut
+from mrc_core.reader.glance import Glance, glance_at
 
 FILLER = "출원은 서면으로 한다. " * 45
 FACT = "이의신청서는 특허심판원에 낸다. "
@@ -39,14 +39,15 @@ def test_a_sure_glance_ends_the_reading(counted):
 
 def test_an_unsure_glance_leaves_the_answer_to_the_whole_passage(counted):
     reader, windows = counted
-    pair = "상표는 언제 갱신하나요?", FILLER + FACT
+    pair = "이의신청서의 수수료는 얼마인가요?", FACT + FILLER
     [found] = reader.skim([pair])
+    assert len(windows[0].covers) < 100
     assert windows[-1].covers.stop == len(reader.tokenizer.tokenize(pair[1]))
     assert [found] == reader.read([pair])
 
 
 def test_runners_up_come_from_the_whole_passage_and_leave_the_first_alone(reader):
-    passage = f"{FACT}{FILLER}이의신청서는 우체국에 내도 된다."
+    passage = f"{FACT}{FILLER}그 서류는 우체국에 내도 된다."
     first, *others = reader.ask(QUESTION, passage, top_k=3, always_answer=True)
     assert [first] == reader.ask(QUESTION, passage, always_answer=True)
     assert {"특허심판원", "우체국"} <= {answer.text for answer in [first, *others]}
@@ -68,21 +69,36 @@ def test_only_a_reader_that_records_it_exits_early():
     assert Reader.load(early_exit=False).settings.calibration.early_exit is None
 
 
-@given(st.integers(0, 40), st.integers(0, 40), st.sampled_from(["NFC", "NFD"]))
-def test_the_stretch_holds_the_questions_words_wherever_they_stand(reader, before, after, form):
+def test_where_two_places_have_the_questions_words_both_are_read(counted):
+    reader, windows = counted
+    passage = f"{FACT}{FILLER}해외에 사는 사람의 이의신청서는 우체국에 낸다."
+    reader.ask(QUESTION, passage)
+    tokenize = reader.tokenizer.tokenize
+    assert windows == reader.windower.slide(tokenize(QUESTION), tokenize(passage))
+
+
+@given(st.integers(0, 40), st.sampled_from(["NFC", "NFD"]))
+def test_a_glance_holds_the_questions_words_wherever_they_stand(reader, before, form):
     line = "출원은 서면으로 한다. "
-    lead, fact, rest = (unicodedata.normalize(form, t) for t in (line * before, FACT, line * after))
-    tokens = reader.tokenizer.tokenize(lead + fact + rest)
-    stretch = likeliest_stretch(QUESTION, lead + fact + rest, tokens, 60)
-    assert len(stretch) == min(60, len(tokens))
-    assert set(tokens.covering(len(lead), len(lead + fact))) <= set(stretch)
+    parts = line * before, FACT, line * (40 - before)
+    lead, fact, rest = (unicodedata.normalize(form, part) for part in parts)
+    pair = QUESTION, lead + fact + rest
+    glance = glance_at(*pair, tuple(map(reader.tokenizer.tokenize, pair)), reader.windower)
+    assert set(glance.tokens.covering(len(lead), len(lead + fact))) <= set(glance.window.covers)
 
 
 @pytest.mark.parametrize(
-    ("stretch", "token", "cut"),
-    [((10, 50), 11, True), ((10, 50), 30, False), ((10, 50), 48, True), ((0, 50), 1, False)],
+    ("first", "token", "score", "settled"),
+    [
+        (10, 30, 8, True),
+        (10, 30, 6, False),
+        (10, 11, 8, False),
+        (10, 48, 8, False),
+        (0, 1, 8, True),
+    ],
 )
-def test_a_span_at_a_cut_edge_is_not_trusted(reader, stretch, token, cut):
+def test_only_a_strong_span_away_from_a_cut_edge_settles(reader, first, token, score, settled):
     tokens = reader.tokenizer.tokenize("가 " * 99)
-    window = reader.windower.window(reader.tokenizer.tokenize(QUESTION), tokens, range(*stretch))
-    assert may_be_cut(Span(tokens.starts[token], tokens.ends[token], 9, 1), tokens, window) == cut
+    window = reader.windower.window(reader.tokenizer.tokenize(QUESTION), tokens, range(first, 50))
+    span = Span(tokens.starts[token], tokens.ends[token], score, 1)
+    assert Glance(window, tokens, lead=3).settles(span, 10) == settled
