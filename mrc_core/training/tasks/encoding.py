@@ -29,7 +29,7 @@ class TextEncoder:
         self._length = min(settings.length, model.positions)
         self._has_types = model.segment_types > 1
         # The special tokens around one text and around two, as the model's tokenizer sets them.
-        self._layouts = {n: vocabulary.backend.encode(*["a"] * n) for n in (1, 2)}
+        self._layouts = {1: vocabulary.backend.encode("a"), 2: vocabulary.backend.encode("a", "a")}
         if any(layout.sequence_ids[0] is not None for layout in self._layouts.values()):
             raise MrcError(f"The tokenizer of {model.name} puts no [CLS] token before a text.")
 

@@ -73,7 +73,9 @@ def split(items: Sequence[Item], share: float, where: str) -> tuple[list[Item], 
     for group in groups:
         if len(held) + len(group) / 2 < wanted and len(held) + len(group) < len(items):
             held.update(group)
-    held = held or set(min(groups, key=len))
+    if not held:
+        smallest = min(groups, key=len)
+        held.update(smallest)
     return (
         [item for i, item in enumerate(items) if i not in held],
         [item for i, item in enumerate(items) if i in held],

@@ -23,7 +23,7 @@ _RANDOM_SPANS = 20  # For each question.
 
 def reader_recipe(recipe: BenchmarkRecipe, task: ReadingTask) -> ReaderRecipe:
     own = load_recipe(task.recipe, ReaderRecipe, overrides=task.overrides)
-    changes = {
+    changes: dict[str, object] = {
         "base": recipe.base,
         "revision": recipe.revision,
         "seed": recipe.seed,
