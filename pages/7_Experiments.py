@@ -62,7 +62,8 @@ def show_study(study: studies.Study, key: str, t: Wording, *, ours: bool = False
         return t.name(section, value) if ours else value
 
     if study.missing:
-        frame.show_note(t("experiments.missing", cells=" ".join(study.missing)))
+        missing = " · ".join(named("cell", cell) for cell in study.missing)
+        frame.show_note(t("experiments.missing", cells=missing))
     if not study.cells:
         return METRICS[0]
     names = [cell.name for cell in study.cells]
@@ -157,10 +158,11 @@ def show_tasks(ours: pd.DataFrame, t: Wording) -> None:
             figure = charts.bars(rows, "encoder", "score", axis=axis, horizontal=True)
             figure.add_vline(measured["baseline"].max(), line_dash="dot", line_color="grey")
             figure.update_xaxes(range=[min(0, measured["low"].min()), 100])
+            figure.update_layout(height=120 + 34 * len(rows))
             frame.show_chart(figure, rows, "task", t)
             st.caption(t("experiments.baseline"))
-            for note in filter(None, measured["note"].unique()):
-                frame.show_note(note)
+            for row in measured.to_dict("records"):
+                frame.show_note(t("experiments.task_budget", **row))
     with right:
         frame.heading(t("experiments.tasks_published"))
         rows = theirs.assign(series=t("app.paper"))
