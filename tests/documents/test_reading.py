@@ -1,5 +1,6 @@
 import os
 import time
+import timeit
 import unicodedata
 import zipfile
 
@@ -133,11 +134,14 @@ REPEATS = [
 def test_time_grows_no_faster_than_the_text(piece):
     def seconds(length):
         text = "제1조(목적) 가\n" + piece * (length // len(piece)) + "끝"
-        start = time.process_time()
-        list(parse_statute(FRONT + text, "a").passages())
-        parse_printed_text(HEAD + text + "\n" + "가" * 200, "a")
-        sections(html_lines(f"<pre>{text}"), "a")
-        return time.process_time() - start
+
+        def parse():
+            list(parse_statute(FRONT + text, "a").passages())
+            parse_printed_text(HEAD + text + "\n" + "가" * 200, "a")
+            sections(html_lines(f"<pre>{text}"), "a")
+
+        # timeit stops the garbage collector, whose pauses depend on the tests that ran before.
+        return timeit.timeit(parse, timer=time.thread_time, number=1)
 
     assert seconds(24_000) < 16 * seconds(3_000) + 0.2
 

@@ -3,7 +3,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -89,13 +88,13 @@ def test_decomposed_hangul_gives_the_same_morphemes(mecab):
     assert [unicodedata.normalize("NFC", s) for s in decomposed] == surfaces(mecab, text)
 
 
-def test_time_grows_with_the_length_of_an_unbroken_run(mecab):
-    def seconds(length):
-        began = time.process_time()
-        assert "".join(surfaces(mecab, "7" * length)) == "7" * length
-        return time.process_time() - began
-
-    assert seconds(50_000) < 30 * seconds(5_000) + 0.1  # The square would be 100 times.
+def test_an_unbroken_run_reaches_mecab_in_short_pieces(mecab, monkeypatch):
+    """Mecab's time grows with the square of a run."""
+    pieces, tag = [], mecab.tag
+    monkeypatch.setattr(mecab, "tag", lambda text: pieces.append(len(text)) or tag(text))
+    assert "".join(surfaces(mecab, "7" * 50_000)) == "7" * 50_000
+    assert sum(pieces) == 50_000
+    assert max(pieces) <= 200
 
 
 def test_a_long_text_keeps_its_offsets_across_chunks(mecab):

@@ -12,14 +12,13 @@ from mrc_core.data.records import Gold
 
 PASSAGE = "📌 보정은 3개월 안에 한다. 심판은 3개월 안에 특허심판원에 청구한다."
 MARKUP = "1~3년차와 4~6년차, $5 와 $6, <b>굵게</b> **별** ![](x) ${1} {{2}}"
+FOOTER = re.compile("^What you enter stays|^This is a public server|^입력한 내용은 이 앱을")
 EASY = "특허권의 존속기간은 몇 년인가요?", "특허권의 존속기간은 출원일부터 20년이다."
 
 
 def settle(page):
     """Until the page's script has run to its last line."""
-    expect(
-        page.get_by_text(re.compile("stays on the computer|public server|밖으로"))
-    ).to_be_visible()
+    expect(page.get_by_text(FOOTER)).to_be_visible()
     page.wait_for_timeout(300)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     expect(page.get_by_test_id("stException")).to_have_count(0)
