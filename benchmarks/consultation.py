@@ -6,7 +6,6 @@
 import argparse
 import json
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -18,6 +17,7 @@ from mrc_core.data.records import Record
 from mrc_core.documents.reading import read_documents
 from mrc_core.files import read_json, read_text, write_json
 from mrc_core.progress import track
+from mrc_core.reader.remembering import Remembering
 from mrc_core.training.calibration import is_right
 
 RESULTS = Path(__file__).with_name("consultation.json")
@@ -106,9 +106,7 @@ def main() -> None:
         ),
     }
     reader = Reader.load()
-    # Each question is asked twice, with and without `always_answer`, and is read once.
-    read = lru_cache(maxsize=8)(reader.backend)
-    reader.backend = lambda windows: read(tuple(windows))
+    reader.backend = Remembering(reader.backend)  # Each question is asked more than once.
     for name in given.indexes or runs:
         build, asked = runs[name]
         log = given.log and given.log / f"{name}.jsonl"

@@ -4,7 +4,6 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +21,7 @@ from mrc_core.progress import track
 from mrc_core.reader.answer import Answer, make_answer
 from mrc_core.reader.confidence import evidence
 from mrc_core.reader.reader import Reader
+from mrc_core.reader.remembering import Remembering
 from mrc_core.reader.settings import ReaderSettings
 from mrc_core.search.index import Index
 from mrc_core.search.knowledge import load_hints
@@ -70,8 +70,7 @@ def calibrate_shipped(own: OwnData) -> dict[str, Any]:
     outside = own.read("out-of-scope-dev")
     reader = Reader.load(backend="onnx")
     reader.settings = reader.settings.calibrated(early_exit=_EARLY_EXIT)
-    read = cache(reader.backend)  # The report consults again, and reads nothing twice.
-    reader.backend = lambda windows: read(tuple(windows))
+    reader.backend = Remembering(reader.backend)  # The report consults again.
     # One question in four has no answer: a near miss, or on another subject than its passage.
     answerable = _sample([record for record in statutes + handbook if record.answers], 300)
     unanswerable = [record for record in statutes + handbook if not record.answers]

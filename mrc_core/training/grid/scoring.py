@@ -11,9 +11,8 @@ from mrc_core.data.metrics import exact_match, f1
 from mrc_core.data.records import Record
 from mrc_core.errors import MrcError
 from mrc_core.progress import track
-from mrc_core.reader.decode import Backend, Logits
 from mrc_core.reader.reader import Reader
-from mrc_core.reader.windows import Window
+from mrc_core.reader.remembering import Remembering
 from mrc_core.text.rete import is_token_run
 from mrc_core.training.grid.oracle import OracleReader
 from mrc_core.training.grid.recipe import Cell, Evaluation, digest
@@ -30,21 +29,6 @@ def questions(evaluation: Evaluation) -> list[Record]:
 
 def questions_digest(records: Sequence[Record]) -> str:
     return digest([(r.question, r.passage, [g.span for g in r.answers or ()]) for r in records])
-
-
-class Remembering:
-    """A back end that reads each distinct window once."""
-
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
-        self._logits: dict[tuple[tuple[int, ...], int], Logits] = {}
-
-    def __call__(self, windows: Sequence[Window]) -> list[Logits]:
-        keys = [(window.ids, window.offset) for window in windows]
-        new = {key: w for key, w in zip(keys, windows, strict=True) if key not in self._logits}
-        if new:
-            self._logits.update(zip(new, self._backend(list(new.values())), strict=True))
-        return [self._logits[key] for key in keys]
 
 
 class RunScorer:
