@@ -1,9 +1,10 @@
 """Reading users' text files, and writing so that a failure leaves the old file whole."""
 
+import hashlib
 import json
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -27,6 +28,19 @@ def read_bytes(path: Path) -> bytes:
     if too_large or len(content) > MAX_FILE_BYTES:
         raise MrcError(f"{path}: the file is over the limit of {MAX_FILE_BYTES // 2**20} MB.")
     return content
+
+
+def file_digest(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").digest()
+    except OSError as error:
+        raise MrcError(f"{path}: {error.strerror}.") from error
+
+
+def contents_digest(paths: Iterable[Path], settings: str = "") -> str:
+    """A short name for what these files hold, in this order."""
+    return hashlib.sha256(settings.encode() + b"".join(map(file_digest, paths))).hexdigest()[:16]
 
 
 def read_text(path: Path) -> str:

@@ -13,14 +13,14 @@ from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from mrc_core.analysis.recorded import results_dir
 from mrc_core.analysis.run_folders import Run
 from mrc_core.analysis.scores import METRICS, interval
 from mrc_core.errors import MrcError
-from mrc_core.files import check_format, read_json, write_text
-from mrc_core.reader.settings import describe
+from mrc_core.files import write_text
+from mrc_core.reader.settings import read_versioned
 
 FORMAT_VERSION = 1
 PLAN_FILE = "grid.json"
@@ -106,13 +106,7 @@ def write_stored(path: Path, value: BaseModel) -> None:
 
 
 def read_stored(path: Path, kind: type[M]) -> M:
-    found = read_json(path)
-    version = found.get("format_version") if isinstance(found, dict) else None
-    check_format(version, FORMAT_VERSION, f"The result {path}")
-    try:
-        return kind.model_validate(found)
-    except ValidationError as error:
-        raise MrcError(f"{path}: {describe(error)}") from error
+    return read_versioned(path, kind, FORMAT_VERSION, f"The result {path}")
 
 
 def read_study(folder: Path, plan: Plan | None = None) -> Study:

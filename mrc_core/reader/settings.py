@@ -1,6 +1,7 @@
 """What a model records about how it reads (`mrc.json`)."""
 
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -12,6 +13,7 @@ from mrc_core.text.morphemes import Analyzer
 
 SETTINGS_FILE = "mrc.json"
 FORMAT_VERSION = 1
+M = TypeVar("M", bound=BaseModel)
 
 _FAULTS_SHOWN = 4
 
@@ -74,19 +76,23 @@ class ReaderSettings(Strict):
         path = folder / SETTINGS_FILE
         if not path.exists():
             return cls(tokenization=Tokenization(analyzer="none", snap=True))
-        stored = read_json(path)
-        version = stored.get("format_version") if isinstance(stored, dict) else None
-        check_format(version, FORMAT_VERSION, f"The reader in {folder}")
-        try:
-            return cls.model_validate(stored)
-        except ValidationError as error:
-            raise MrcError(f"{path}: {describe(error)}") from error
+        return read_versioned(path, cls, FORMAT_VERSION, f"The reader in {folder}")
 
     def calibrated(self, **values: float | None) -> "ReaderSettings":
         return self.model_copy(update={"calibration": self.calibration.model_copy(update=values)})
 
     def save(self, folder: Path) -> None:
         write_json(folder / SETTINGS_FILE, self.model_dump(mode="json"))
+
+
+def read_versioned(path: Path, kind: type[M], supported: int, what: str) -> M:
+    stored = read_json(path)
+    version = stored.get("format_version") if isinstance(stored, dict) else None
+    check_format(version, supported, what)
+    try:
+        return kind.model_validate(stored)
+    except ValidationError as error:
+        raise MrcError(f"{path}: {describe(error)}") from error
 
 
 def describe(error: ValidationError) -> str:

@@ -3,7 +3,7 @@
 import atexit
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from datetime import timedelta
@@ -17,8 +17,8 @@ from accelerate.utils import InitProcessGroupKwargs
 
 from mrc_core.errors import MrcError
 from mrc_core.progress import note, track
-from mrc_core.training.recipe import Optimization
-from mrc_core.training.runs import append_log, rewind_log
+from mrc_core.training.recipe import Optimization, RunRecipe
+from mrc_core.training.runs import append_log, claim, read_scores, rewind_log
 from mrc_core.training.state import load_state, read_facts, save_state, trainable
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
@@ -135,7 +135,29 @@ def fit(
     return {"seed": seed, **asdict(progress), **best, "precision": precision, **hardware}
 
 
-def remove_checkpoints(folder: Path) -> None:
+def train_once(
+    run: RunRecipe,
+    inputs: Sequence[Path],
+    train: Callable[[Accelerator], dict[str, Any]],
+    tidy: Callable[[Path], None] | None = None,
+) -> dict[str, Any]:
+    """The scores of `run`, which `train` makes unless the run's folder has them already."""
+    accelerator = make_accelerator(run.training.precision)
+    with claim(run, inputs) if accelerator.is_main_process else nullcontext():
+        accelerator.wait_for_everyone()
+        finished = read_scores(run.output)
+        if finished and accelerator.is_main_process:
+            note(f"{run.output} is already trained.")
+        scores = finished or train(accelerator)
+        accelerator.wait_for_everyone()
+        if accelerator.is_main_process:
+            _remove_checkpoints(run.output)
+            if tidy:
+                tidy(run.output)
+        return scores
+
+
+def _remove_checkpoints(folder: Path) -> None:
     for path in folder / CHECKPOINT_FILE, folder / BEST_FILE, *folder.glob(".*.tmp*"):
         if not path.is_dir():
             path.unlink(missing_ok=True)

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from contextlib import nullcontext
 from statistics import fmean
 from typing import Any
 
@@ -15,14 +14,13 @@ from mrc_core.data.metrics import exact_match, f1
 from mrc_core.data.records import Record
 from mrc_core.errors import MrcError
 from mrc_core.files import read_text, write_text
-from mrc_core.progress import note
 from mrc_core.reader.checkpoint import find_checkpoint
 from mrc_core.reader.reader import Reader
 from mrc_core.reader.settings import ReaderSettings, Tokenization
 from mrc_core.reader.torch_backend import TorchBackend, model_inputs
 from mrc_core.text.morphemes import Analyzer
 from mrc_core.training import runs
-from mrc_core.training.engine import Job, fit, make_accelerator, remove_checkpoints
+from mrc_core.training.engine import Job, fit, train_once
 from mrc_core.training.examples import Example, ExampleMaker, load_file
 from mrc_core.training.models import (
     ADAPTER_FOLDER,
@@ -38,17 +36,7 @@ def train_reader(recipe: ReaderRecipe, *, analyzer: Analyzer | None = None) -> d
 
     A reader trained with your own `analyzer` needs the same one in `Reader.load`.
     """
-    accelerator = make_accelerator(recipe.training.precision)
-    inputs = [*(file.path for file in recipe.data), *recipe.validation.files]
-    inputs += filter(None, [recipe.tokenization.terms_file])
-    with runs.claim(recipe, inputs) if accelerator.is_main_process else nullcontext():
-        accelerator.wait_for_everyone()
-        if finished := runs.read_scores(recipe.output):
-            if accelerator.is_main_process:
-                note(f"{recipe.output} is already trained.")
-                remove_checkpoints(recipe.output)
-            return finished
-        return _train(recipe, accelerator, analyzer)
+    return train_once(recipe, recipe.inputs, lambda hardware: _train(recipe, hardware, analyzer))
 
 
 def _train(
@@ -97,8 +85,6 @@ def _train(
         for folder in save_trained(AutoModelForQuestionAnswering, model, base, recipe):
             write_text(folder / "README.md", _model_card(recipe))
         scores = runs.write_scores(recipe.output, scores)
-        remove_checkpoints(recipe.output)
-    accelerator.wait_for_everyone()
     return scores
 
 

@@ -17,10 +17,14 @@ FORMAT_VERSION = 1
 R = TypeVar("R", bound=BaseModel)
 
 
+def local_folder(model: str | Path) -> Path:
+    return Path(os.path.expanduser(model))  # noqa: PTH111 (Path's raises for an unknown user.)
+
+
 def _usable(path: Path) -> Path:
     if any(character < " " for character in str(path)):  # TOML reads "data\train" with a tab.
         raise ValueError("the path has a control character; write / in place of a backslash")
-    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's raises for an unknown user.)
+    return local_folder(path)
 
 
 FilePath = Annotated[Path, AfterValidator(_usable)]
@@ -62,6 +66,12 @@ class RunRecipe(Strict):
     lora: Lora | None = None
     training: Optimization = Optimization()
 
+    @property
+    def local_weights(self) -> list[Path]:
+        """The weights that the run starts from, where they are not on the hub."""
+        starts = filter(None, [self.base, self.lora.start_from if self.lora else None])
+        return [path for s in starts for path in sorted(local_folder(s).glob("*.safetensors"))]
+
 
 class DataFile(Strict):
     path: FilePath
@@ -96,6 +106,11 @@ class ReaderRecipe(RunRecipe):
     examples: Examples = Examples()
     validation: Validation = Validation()
     card: str = ""  # Markdown for the model card: credits and terms.
+
+    @property
+    def inputs(self) -> list[Path]:
+        paths = [*(file.path for file in self.data), *self.validation.files]
+        return [*paths, *filter(None, [self.tokenization.terms_file])]
 
 
 def load_recipe(path: Path | str, kind: type[R], *, overrides: Sequence[str] = ()) -> R:

@@ -4,7 +4,6 @@ import json
 import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,15 @@ import filelock
 import tomli_w
 
 from mrc_core.errors import MrcError
-from mrc_core.files import check_format, parse_json, read_json, read_text, write_json, write_text
+from mrc_core.files import (
+    check_format,
+    contents_digest,
+    parse_json,
+    read_json,
+    read_text,
+    write_json,
+    write_text,
+)
 from mrc_core.training.recipe import RunRecipe
 
 FORMAT_VERSION = 1
@@ -21,18 +28,21 @@ LOG_FILE = "log.jsonl"
 SCORES_FILE = "scores.json"  # Written last, so it marks a finished run.
 
 _HEADER = "# Digest of the data: "
+_START_HEADER = "# Digest of the weights that it starts from: "
 _FREE_KEYS = ("output", "training.save_every")  # They change nothing that is learned.
 
 
 @contextmanager
 def claim(recipe: RunRecipe, inputs: Sequence[Path]) -> Iterator[None]:
-    """Hold the output folder, which must be new or belong to the same recipe and data.
+    """Hold the output folder, which must be new or belong to the same recipe, data and base.
 
     A run that saved nothing has no hold on its folder, so a mended recipe may take it.
     """
     folder = recipe.output
     stored = folder / RECIPE_FILE
-    header = f"{_HEADER}{_digest(inputs)}\n"
+    header = f"{_HEADER}{contents_digest(inputs)}\n"
+    if weights := recipe.local_weights:
+        header += f"{_START_HEADER}{contents_digest(weights)}\n"
     is_run = stored.is_file() and stored.read_bytes().startswith(_HEADER.encode())
     if not is_run and (folder.is_file() or _contents(folder)):
         raise MrcError(f"{folder} is not empty, and is not a training run; choose a new output.")
@@ -60,17 +70,6 @@ def _contents(folder: Path) -> set[str]:
     return {path.name for path in folder.glob("[!.]*")}
 
 
-def _digest(inputs: Sequence[Path]) -> str:
-    digest = sha256()
-    for path in inputs:
-        try:
-            with path.open("rb") as file:
-                digest.update(file_digest(file, sha256).digest())
-        except OSError as error:
-            raise MrcError(f"{path}: {error.strerror}.") from error
-    return digest.hexdigest()[:16]
-
-
 def _check_same(recipe: RunRecipe, header: str, stored: Path) -> None:
     """Compares values and not text, so that a key added since the run began takes its default."""
     folder, text = stored.parent, read_text(stored)
@@ -82,9 +81,14 @@ def _check_same(recipe: RunRecipe, header: str, stored: Path) -> None:
         raise MrcError(f"{folder} holds a run of another kind; choose a new output.") from error
     now = _flat(recipe.model_dump(mode="json"))
     changed = [k for k in now | before if k not in _FREE_KEYS and now.get(k) != before.get(k)]
-    if changed or text.splitlines()[:1] != header.splitlines():
-        cause = f"with another {changed[0]}" if changed else "on other data"
-        raise MrcError(f"{folder} holds a run {cause}; choose a new output.")
+    causes = [f"with another {key}" for key in changed]
+    noted = [line for line in text.splitlines()[:2] if line.startswith((_HEADER, _START_HEADER))]
+    meanings = "on other data", "that started from other weights"
+    # Not strict: a run outlives its base, and not every run has noted its base's weights.
+    for meaning, old, new in zip(meanings, noted, header.splitlines(), strict=False):
+        causes += [meaning] if old != new else []
+    if causes:
+        raise MrcError(f"{folder} holds a run {causes[0]}; choose a new output.")
 
 
 def _flat(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -70,3 +70,19 @@ def test_scores_of_an_unknown_format_are_refused(tmp_path, text, words):
     (tmp_path / "scores.json").write_text(text)
     with pytest.raises(MrcError, match=words):
         runs.read_scores(tmp_path)
+
+
+def test_a_run_is_not_reused_for_a_base_that_was_trained_again(tmp_path, data):
+    weights = tmp_path / "base" / "model.safetensors"
+    weights.parent.mkdir()
+    weights.write_text("one")
+    recipe = RunRecipe(base=str(weights.parent), output=tmp_path / "run")
+    with runs.claim(recipe, data):
+        runs.write_scores(recipe.output, {"step": 1})
+    weights.write_text("two")
+    with pytest.raises(MrcError, match="from other weights"), runs.claim(recipe, data):
+        pass
+
+    weights.unlink()
+    with runs.claim(recipe, data):
+        assert runs.read_scores(recipe.output)["step"] == 1

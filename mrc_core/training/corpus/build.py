@@ -8,7 +8,6 @@ import shutil
 from array import array
 from collections import Counter
 from collections.abc import Iterator
-from hashlib import file_digest, sha256
 from itertools import compress
 from pathlib import Path
 
@@ -17,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mrc_core.errors import MrcError
-from mrc_core.files import write_json
+from mrc_core.files import contents_digest, write_json
 from mrc_core.progress import track
 from mrc_core.text.cleaning import clean
 from mrc_core.text.normalize import normalize
@@ -63,7 +62,7 @@ def build_corpus(settings: CorpusSettings, folder: Path) -> Corpus:
     Of several processes that ask at once, one builds and the others wait for it.
     """
     _check_folder(settings, folder)
-    digest = _digest(settings)
+    digest = contents_digest(source_files(settings), settings.model_dump_json())
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(folder / ".lock"):
@@ -81,17 +80,6 @@ def _check_folder(settings: CorpusSettings, folder: Path) -> None:
     others = {path.name for path in folder.glob("[!.]*")} - {*PART_FILES.values()}
     if folder.is_file() or (others and MANIFEST not in others):
         raise MrcError(f"{folder} is not empty, and is not a corpus; choose a new output.")
-
-
-def _digest(settings: CorpusSettings) -> str:
-    digest = sha256(settings.model_dump_json().encode())
-    for path in source_files(settings):
-        try:
-            with path.open("rb") as file:
-                digest.update(file_digest(file, sha256).digest())
-        except OSError as error:
-            raise MrcError(f"{path}: {error.strerror}.") from error
-    return digest.hexdigest()[:16]
 
 
 def _replace(settings: CorpusSettings, folder: Path, digest: str) -> None:

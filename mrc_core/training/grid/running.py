@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from hashlib import file_digest
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +21,13 @@ from mrc_core.analysis.studies import (
     write_stored,
 )
 from mrc_core.errors import MrcError
+from mrc_core.files import file_digest
 from mrc_core.progress import note
 from mrc_core.reader.checkpoint import find_checkpoint
 from mrc_core.training import runs
 from mrc_core.training.grid.recipe import Cell, GridRecipe, choose, digest, make_cells
 from mrc_core.training.grid.scoring import RunScorer, questions, questions_digest
-from mrc_core.training.recipe import ReaderRecipe
+from mrc_core.training.recipe import local_folder
 
 
 class Grid:
@@ -39,7 +40,7 @@ class Grid:
             reference=recipe.reference or self.cells[0].name,
             cells={cell.name: self._settings(cell) for cell in self.cells},
         )
-        self._digests: dict[Path, str] = {}
+        self._file_digest = cache(file_digest)
 
     def study(self) -> Study:
         """The cells that have a result with their present settings."""
@@ -47,13 +48,8 @@ class Grid:
 
     def run_folder(self, cell: Cell) -> Path:
         """Named for all that decides what is learned: the settings, the data and local weights."""
-        starts = [cell.recipe.base, cell.recipe.lora.start_from if cell.recipe.lora else None]
-        weights = [
-            path
-            for start in filter(None, starts)
-            for path in sorted(_local(start).glob("*.safetensors"))
-        ]
-        contents = [self._file_digest(path) for path in [*_inputs(cell.recipe), *weights]]
+        paths = [*cell.recipe.inputs, *cell.recipe.local_weights]
+        contents = [self._file_digest(path).hex() for path in paths]
         return self.recipe.runs / digest(cell.training, contents)
 
     def run(self, only: Sequence[str] = (), *, train: bool = True, command: str = "") -> Study:
@@ -104,28 +100,10 @@ class Grid:
         scoring: Any = self.recipe.model_dump(mode="json", include={"evaluation", "backend"})
         return digest(training, cell.snap, cell.oracle, scoring)
 
-    def _file_digest(self, path: Path) -> str:
-        if path not in self._digests:
-            try:
-                with path.open("rb") as file:
-                    self._digests[path] = file_digest(file, "sha256").hexdigest()
-            except OSError as error:
-                raise MrcError(f"{path}: {error.strerror}.") from error
-        return self._digests[path]
-
-
-def _inputs(recipe: ReaderRecipe) -> list[Path]:
-    paths = [*(file.path for file in recipe.data), *recipe.validation.files]
-    return [*paths, *filter(None, [recipe.tokenization.terms_file])]
-
 
 def _base_run(cell: Cell) -> Run | None:
-    folder = _local(cell.recipe.base)
+    folder = local_folder(cell.recipe.base)
     return read_run(folder) if (folder / runs.LOG_FILE).is_file() else None
-
-
-def _local(model: str) -> Path:
-    return Path(os.path.expanduser(model))  # noqa: PTH111 (Path's raises for an unknown user.)
 
 
 def _check_can_train(cell: Cell) -> None:
@@ -156,7 +134,7 @@ def _turn(folder: Path) -> Iterator[None]:
 def _train(cell: Cell, folder: Path) -> None:
     recipe = cell.recipe.model_copy(update={"output": folder, "card": ""})
     if runs.read_scores(folder):
-        with runs.claim(recipe, _inputs(recipe)):  # Refuses a run of other settings or data.
+        with runs.claim(recipe, recipe.inputs):  # Refuses a run of other settings or data.
             return
     from mrc_core.training.finetune import train_reader
 

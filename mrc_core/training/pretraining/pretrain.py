@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import torch
@@ -13,7 +13,7 @@ from mrc_core.files import write_text
 from mrc_core.progress import note
 from mrc_core.training import runs
 from mrc_core.training.corpus.build import source_files
-from mrc_core.training.engine import CHECKPOINT_FILE, Job, fit, make_accelerator, remove_checkpoints
+from mrc_core.training.engine import CHECKPOINT_FILE, Job, fit, train_once
 from mrc_core.training.models import save_trained
 from mrc_core.training.pretraining.batches import Rows
 from mrc_core.training.pretraining.objective import Learner
@@ -25,20 +25,8 @@ _VALIDATION_ROWS = 8  # At a time.
 
 def pretrain(recipe: PretrainRecipe) -> dict[str, Any]:
     """Train, or resume, into `recipe.output`, and return the run's scores."""
-    accelerator = make_accelerator(recipe.training.precision)
     inputs = [*source_files(recipe.corpus), *(recipe.model.files if recipe.model else ())]
-    with runs.claim(recipe, inputs) if accelerator.is_main_process else nullcontext():
-        accelerator.wait_for_everyone()
-        if scores := runs.read_scores(recipe.output):
-            if accelerator.is_main_process:
-                note(f"{recipe.output} is already trained.")
-        else:
-            scores = _train(recipe, accelerator)
-        accelerator.wait_for_everyone()
-        if accelerator.is_main_process:
-            remove_checkpoints(recipe.output)
-            remove_prepared(recipe.output)
-        return scores
+    return train_once(recipe, inputs, partial(_train, recipe), tidy=remove_prepared)
 
 
 def _train(recipe: PretrainRecipe, accelerator: Accelerator) -> dict[str, Any]:

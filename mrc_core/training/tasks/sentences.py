@@ -2,8 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from contextlib import nullcontext
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import torch
@@ -12,11 +11,11 @@ from peft import PeftModel
 from transformers import AutoModelForSequenceClassification, AutoModelForTokenClassification
 
 from mrc_core.errors import MrcError
-from mrc_core.progress import note, track
+from mrc_core.progress import track
 from mrc_core.reader.checkpoint import Checkpoint, find_checkpoint
 from mrc_core.reader.torch_backend import load_pretrained, model_inputs
 from mrc_core.training import runs
-from mrc_core.training.engine import Job, fit, make_accelerator, remove_checkpoints
+from mrc_core.training.engine import Job, fit, train_once
 from mrc_core.training.models import load_for_training, save_trained
 from mrc_core.training.tasks import metrics
 from mrc_core.training.tasks.catalog import OUTSIDE, TASKS, TOP_SCORE, Item, Label, Task
@@ -32,16 +31,8 @@ _CPU_TOKENS, _GPU_TOKENS = 1_024, 16_384  # In one pass, when predicting.
 
 def train_task(run: TaskRun, parts: Parts) -> dict[str, Any]:
     """Train, or resume, into `run.output`. The test part is not looked at."""
-    accelerator = make_accelerator(run.training.precision)
     inputs = [*run.data.train, *run.data.validation, *run.data.test, *run.data.split]
-    with runs.claim(run, inputs) if accelerator.is_main_process else nullcontext():
-        accelerator.wait_for_everyone()
-        if finished := runs.read_scores(run.output):
-            if accelerator.is_main_process:
-                note(f"{run.output} is already trained.")
-                remove_checkpoints(run.output)
-            return finished
-        return _train(run, parts.train, parts.validation, accelerator)
+    return train_once(run, inputs, partial(_train, run, parts.train, parts.validation))
 
 
 def score_task(
@@ -138,8 +129,6 @@ def _train(
         whole = model.float().merge_and_unload() if isinstance(model, PeftModel) else model
         save_trained(_auto_class(task), whole, base, run)
         scores = runs.write_scores(run.output, scores)
-        remove_checkpoints(run.output)
-    accelerator.wait_for_everyone()
     return scores
 
 
