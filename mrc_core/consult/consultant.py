@@ -92,7 +92,7 @@ class Consultant:
 
     def read(self, query: Query, hits: Sequence[Hit]) -> list[Candidate]:
         """The best spans of the chunks that can still win."""
-        chosen = [narrowed(hit, query.rights) for hit in _worth_reading(hits)]
+        chosen = [narrowed(hit, query) for hit in _worth_reading(hits)]
         pairs = [
             (
                 as_patent_question(query.text) if applying(query.rights, hit) else query.text,

@@ -42,7 +42,7 @@ def test_an_answer_is_a_slice_with_its_citation(made_up):
     ],
 )
 def test_what_is_shown_holds_the_whole_answer(made_up, question, shown):
-    sentence = made_up.ask(question)[0].sentence
+    sentence = made_up.ask(question, always_answer=True)[0].sentence
     assert [words for words in shown if words not in sentence] == []
 
 
@@ -173,7 +173,16 @@ def test_a_summarys_answer_cites_the_article_that_its_sentence_retells(handbook)
     )
 
 
-@pytest.mark.parametrize(("right", "fee"), [("상표", "16만원"), ("디자인", "7만원")])
+@pytest.mark.parametrize(
+    "question", ["상표 우선심사 신청을 취하하면 얼마를 내나요?", "상표 우선심사 포기 금액은?"]
+)
+def test_an_exceptions_fee_is_read_when_the_question_asks_about_it(handbook, question):
+    assert "3만2천원" in handbook.ask(question, always_answer=True)[0].text
+
+
+@pytest.mark.parametrize(
+    ("right", "fee"), [("상표", "16만원"), ("디자인", "7만원"), ("실용신안", "10만원")]
+)
 def test_a_summary_of_all_rights_never_gives_the_patents_fee_for_another(handbook, right, fee):
     answers = handbook.ask(f"{right} 우선심사 신청료는 얼마인가요?", top_k=5, always_answer=True)
     assert fee in answers[0].text
