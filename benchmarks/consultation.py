@@ -18,7 +18,7 @@ from mrc_core.documents.reading import read_documents
 from mrc_core.files import read_json, read_text, write_json
 from mrc_core.progress import track
 from mrc_core.reader.remembering import Remembering
-from mrc_core.training.calibration import is_right
+from tools.calibration import is_right
 
 RESULTS = Path(__file__).with_name("consultation.json")
 

@@ -9,8 +9,8 @@ import sys
 from pathlib import Path
 
 from mrc_core.documents.reading import read_document
-from mrc_core.documents.statutes import ARTICLE, iso_date
 from mrc_core.files import read_text
+from mrc_core.law.statutes import ARTICLE, iso_date
 
 # The office and its ministry were renamed in 2025, and law.go.kr prints curly quotes.
 SAME = {"특허청장": "지식재산처장", "특허청": "지식재산처", "산업통상자원부령": "총리령"}

@@ -74,7 +74,7 @@ def peer_python(name: str) -> Path:
 
 def merged_model() -> Path:
     """The shipped reader as a plain checkpoint, with the base's own tokenizer files."""
-    from mrc_core.reader.checkpoint import ADAPTER_WEIGHTS, find_checkpoint
+    from mrc_core.runtime.checkpoint import ADAPTER_WEIGHTS, find_checkpoint
 
     shipped = find_checkpoint()
     folder = ENVIRONMENTS / "model"

@@ -16,8 +16,8 @@ from typing import Any
 from benchmarks.contenders import peak_megabytes
 from mrc_core import Consultant, Index, Reader
 from mrc_core.data.dataset import read_dataset
-from mrc_core.documents.handbook import load_handbook
-from mrc_core.documents.statute_markdown import read_statutes
+from mrc_core.law.handbook import load_handbook
+from mrc_core.law.statute_markdown import read_statutes
 from mrc_core.paths import resource
 
 _QUESTIONS = 40

@@ -11,8 +11,8 @@ from mrc_core.data.dataset import read_dataset
 from mrc_core.data.formats import dataset_bytes
 from mrc_core.data.records import Record
 from mrc_core.data.rules import FEWEST_QUESTIONS, check_rules
-from mrc_core.documents.handbook import load_handbook
 from mrc_core.errors import MrcError
+from mrc_core.law.handbook import load_handbook
 from mrc_core.text.spans import strip
 from mrc_core.ui import browser, choices, frame, markup, uploads
 from mrc_core.ui.labels import Draft, Labels, change_labels, load_labels

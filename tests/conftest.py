@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -39,15 +40,21 @@ def reader():
 @pytest.fixture(scope="session")
 def mrc():
     """Runs the command in a process of its own: `mrc("ask", "…", env={...})`."""
+    return partial(_run, "mrc_core")
 
-    def run(*arguments, env=None, cwd=None):
-        return subprocess.run(
-            [sys.executable, "-m", "mrc_core", *map(str, arguments)],
-            capture_output=True,
-            encoding="utf-8",
-            env=os.environ | (env or {}),
-            cwd=cwd,
-            check=False,
-        )
 
-    return run
+@pytest.fixture(scope="session")
+def tools():
+    """As `mrc`, for `python -m tools`."""
+    return partial(_run, "tools")
+
+
+def _run(module, *arguments, env=None, cwd=None):
+    return subprocess.run(
+        [sys.executable, "-m", module, *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"PYTHONPATH": str(CHECKOUT)} | (env or {}),
+        cwd=cwd,
+        check=False,
+    )

@@ -73,6 +73,6 @@ def write_laws(folder, files=FILES):
 
 
 def passages(files=FILES):
-    from mrc_core.documents.statute_markdown import parse_statute
+    from mrc_core.law.statute_markdown import parse_statute
 
     return [p for name, text in files.items() for p in parse_statute(text, name).passages()]

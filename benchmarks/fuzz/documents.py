@@ -13,16 +13,16 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["mrc_core.documents"]):
-    from mrc_core.documents.excerpts import words_around
     from mrc_core.documents.lines import TextLine
     from mrc_core.documents.markup import html_lines, markdown_lines
-    from mrc_core.documents.passage import Passage
     from mrc_core.documents.printed_laws import parse_printed, parse_printed_text
     from mrc_core.documents.sections import sections
-    from mrc_core.documents.statute_markdown import parse_statute
     from mrc_core.documents.tables import Cell, table_lines
     from mrc_core.documents.unwrap import unwrap
     from mrc_core.errors import MrcError
+    from mrc_core.law.excerpts import words_around
+    from mrc_core.law.passage import Passage
+    from mrc_core.law.statute_markdown import parse_statute
 
 BODY = """제1장 총칙
 제1조(목적) 이 법은 연을 날리는 일에 관한 사항을 정한

@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from mrc_core.errors import MrcError
-from mrc_core.reader.settings import describe
+from mrc_core.schema import describe
 from mrc_core.training.runs import LOG_FILE, read_log, read_scores
 
 _DEPTH = 3

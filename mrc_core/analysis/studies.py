@@ -20,7 +20,7 @@ from mrc_core.analysis.run_folders import Run
 from mrc_core.analysis.scores import METRICS, interval
 from mrc_core.errors import MrcError
 from mrc_core.files import write_text
-from mrc_core.reader.settings import read_versioned
+from mrc_core.schema import read_versioned
 
 FORMAT_VERSION = 1
 PLAN_FILE = "grid.json"

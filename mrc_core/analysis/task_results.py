@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from mrc_core.analysis.recorded import check_name, results_dir
 from mrc_core.errors import MrcError
 from mrc_core.files import check_format, read_json, write_json
-from mrc_core.reader.settings import Strict, describe
+from mrc_core.schema import Strict, describe
 
 FORMAT_VERSION = 1
 RESULTS_FILE = "benchmark.json"

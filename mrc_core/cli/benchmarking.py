@@ -1,14 +1,13 @@
-"""`mrc benchmark`, and `mrc record tasks`."""
+"""`mrc benchmark`."""
 
 import os
 import shlex
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mrc_core.cli import options, recording, training
+from mrc_core.cli import options, training
 
 if TYPE_CHECKING:
     from mrc_core.training.tasks.benchmark import Outcome
@@ -42,17 +41,6 @@ def benchmark(
         options.print_json({"output": str(loaded.output), "runs": outcome.runs, "rows": rows})
     else:
         print(_report(outcome))
-
-
-def record_tasks(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="From `mrc benchmark`.")],
-    name: Annotated[str, typer.Option(help="For the file's name.")],
-    output: recording.Folder = None,
-) -> None:
-    """A benchmark's scores, with no text of any task."""
-    from mrc_core.analysis import task_results
-
-    print(task_results.record_tasks(folder, name, into=output))
 
 
 def _report(outcome: "Outcome") -> str:

@@ -104,7 +104,7 @@ def report(
     from mrc_core.analysis.token_errors import PAPER_VOCABULARY
     from mrc_core.analysis.vocabulary_report import on_questions, on_texts
     from mrc_core.data.dataset import read_dataset
-    from mrc_core.reader.checkpoint import load_vocabulary
+    from mrc_core.runtime.checkpoint import load_vocabulary
     from mrc_core.training.corpus.store import Corpus
 
     if not (folder or data):
@@ -132,7 +132,7 @@ def _given(**values: Any) -> dict[str, Any]:
 
 
 def _checked(kind: type[S], **values: Any) -> S:
-    from mrc_core.reader.settings import describe
+    from mrc_core.schema import describe
 
     try:
         return kind.model_validate(values)

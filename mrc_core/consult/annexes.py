@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mrc_core.consult.ranking import Candidate
-from mrc_core.documents.passage import Annex
-from mrc_core.documents.statutes import annex_names
+from mrc_core.law.passage import Annex
+from mrc_core.law.statutes import annex_names
 from mrc_core.reader.kinds import wants_figure
 from mrc_core.search.index import Hit
 from mrc_core.search.scoring import Query

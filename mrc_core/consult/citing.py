@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from mrc_core.consult.annexes import annexes_in, is_pointer
 from mrc_core.consult.ranking import Candidate
-from mrc_core.documents.handbook import article_at
-from mrc_core.documents.passage import Citation, law_url, today
+from mrc_core.law.handbook import article_at
+from mrc_core.law.passage import Citation, law_url, today
 from mrc_core.reader.answer import Answer, make_answer
 from mrc_core.search.index import Hit, Index
 from mrc_core.search.rights import Right, right_of_law

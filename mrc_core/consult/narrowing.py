@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from mrc_core.documents.outline import Span
+from mrc_core.law.outline import Span
 from mrc_core.search.chunks import Chunk
 from mrc_core.search.index import Hit
 from mrc_core.search.rights import Right, rights_named

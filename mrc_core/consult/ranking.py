@@ -102,7 +102,7 @@ class Weights:
 
 @cache
 def shipped_weights() -> Weights:
-    """Fitted by `mrc fit confidence`."""
+    """Fitted by `python -m tools fit confidence`."""
     return Weights(**json.loads(resource("assets", "consult", "weights.json").read_bytes()))
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from mrc_core.data.metrics import f1
-from mrc_core.documents.fact_check import figures
 from mrc_core.limits import MAX_QUESTION_CHARS
 from mrc_core.search.index import Hit, Index
 from mrc_core.search.rights import RIGHT_WORDS, Right
 from mrc_core.search.scoring import Query
 from mrc_core.search.terms import terms_of
+from mrc_core.text.figures import figures
 
 _CHUNKS = 2  # For each right.
 _OWN_WORDS = {*RIGHT_WORDS.values(), "실용", "신안", "등록", "권", "등", "료", "관련"}

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 
 from mrc_core.data.records import Row
-from mrc_core.documents.passage import law_key
-from mrc_core.documents.statute_markdown import current_articles, read_statutes
-from mrc_core.documents.statutes import Article
 from mrc_core.errors import MrcError
+from mrc_core.law.passage import law_key
+from mrc_core.law.statute_markdown import current_articles, read_statutes
+from mrc_core.law.statutes import Article
 from mrc_core.paths import statutes_dir
 
 

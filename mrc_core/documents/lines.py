@@ -4,8 +4,6 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from mrc_core.text.normalize import normalize
-
 _GAPS = re.compile(r"[^\S\t]+")
 
 
@@ -18,11 +16,6 @@ class TextLine:
     heading: bool = False
     left: float | None = None  # In points, where the file has a layout.
     full: bool = False  # It reaches the right margin, so the next line may continue it.
-
-
-def tidy(text: str) -> str:
-    """Compose Hangul and unify spaces and line ends, but keep the law's own ㆍ."""
-    return "ㆍ".join(normalize(part).text for part in text.replace("\r\n", "\n").split("ㆍ"))
 
 
 def text_lines(text: str, *, heading: bool = False) -> list[TextLine]:

@@ -7,9 +7,9 @@ from lxml import etree
 from markdown_it import MarkdownIt
 
 from mrc_core.documents.lines import TextLine, text_lines
-from mrc_core.documents.outline import ITEM_LETTERS
 from mrc_core.documents.tables import Cell, table_lines
 from mrc_core.errors import MrcError
+from mrc_core.law.outline import ITEM_LETTERS
 from mrc_core.limits import MAX_NESTING, MAX_TABLE_COLUMNS, TOO_DEEP
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")

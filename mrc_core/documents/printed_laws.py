@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from mrc_core.documents.lines import TextLine, text_lines, tidy
-from mrc_core.documents.outline import PARAGRAPH_MARKS
-from mrc_core.documents.passage import Passage, law_key
-from mrc_core.documents.statutes import LONGEST_TITLE, Statute, iso_date, parse_articles
+from mrc_core.documents.lines import TextLine, text_lines
 from mrc_core.documents.unwrap import unwrap
+from mrc_core.law.outline import PARAGRAPH_MARKS
+from mrc_core.law.passage import Passage, law_key
+from mrc_core.law.statutes import LONGEST_TITLE, Statute, iso_date, parse_articles
+from mrc_core.text.normalize import tidy
 
 _HEAD_LINES = 8
 _IN_FORCE = re.compile(

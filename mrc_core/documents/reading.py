@@ -6,13 +6,13 @@ from pathlib import Path
 
 from mrc_core.documents.folders import citable, find_files
 from mrc_core.documents.formats import FORMATS, file_format, parse_file
-from mrc_core.documents.passage import Passage, today
 from mrc_core.documents.printed_laws import parse_printed_text
 from mrc_core.documents.sections import plain_passages
-from mrc_core.documents.statute_markdown import parse_statute
 from mrc_core.documents.worker import run_apart
 from mrc_core.errors import MrcError
 from mrc_core.files import read_text
+from mrc_core.law.passage import Passage, today
+from mrc_core.law.statute_markdown import parse_statute
 from mrc_core.limits import check_document_length, check_size
 from mrc_core.progress import note, track
 

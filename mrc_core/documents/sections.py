@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from mrc_core.documents.lines import TextLine
-from mrc_core.documents.passage import Passage
-from mrc_core.documents.statutes import ARTICLE
+from mrc_core.law.passage import Passage
+from mrc_core.law.statutes import ARTICLE
 
 WHOLE_CHARS = 100_000
 _PART_CHARS = 10_000

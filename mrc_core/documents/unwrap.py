@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 
 from mrc_core.documents.lines import TextLine
-from mrc_core.documents.outline import ITEM_LETTERS, PARAGRAPH_MARKS, item_depth
 from mrc_core.documents.spacing import spaces_at
-from mrc_core.documents.statutes import ARTICLE
+from mrc_core.law.outline import ITEM_LETTERS, PARAGRAPH_MARKS, item_depth
+from mrc_core.law.statutes import ARTICLE
 
 _SAME_INDENT = 3.0  # Points.
 _ARTICLE = re.compile(rf"{ARTICLE}(?: 삭제|\s?\((?![^()]*\)[가-힣,ㆍ]))")

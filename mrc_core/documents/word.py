@@ -16,8 +16,8 @@ from docx.oxml.ns import nsmap, qn
 from lxml.etree import QName, _Element
 
 from mrc_core.documents.lines import TextLine, text_lines
-from mrc_core.documents.outline import ITEM_LETTERS, PARAGRAPH_MARKS
 from mrc_core.documents.tables import Cell, table_lines
+from mrc_core.law.outline import ITEM_LETTERS, PARAGRAPH_MARKS
 
 _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rt"}  # Fallback repeats a text box.
 _SIGNS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}

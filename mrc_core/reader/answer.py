@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from mrc_core.documents.excerpts import words_around
-from mrc_core.documents.passage import Annex, Citation, Passage
+from mrc_core.law.excerpts import words_around
+from mrc_core.law.passage import Annex, Citation, Passage
 from mrc_core.reader.kinds import wants_figure, wants_list
 
 

@@ -6,8 +6,8 @@ import shutil
 from pathlib import Path
 
 from mrc_core.errors import MrcError
-from mrc_core.reader.checkpoint import Checkpoint
 from mrc_core.reader.decode import Backend
+from mrc_core.runtime.checkpoint import Checkpoint
 from mrc_core.text.vocabulary import Vocabulary
 
 BACKENDS = ("auto", "onnx", "torch", "cuda")

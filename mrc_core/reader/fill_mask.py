@@ -12,7 +12,7 @@ import regex
 
 from mrc_core.errors import MrcError, first_line
 from mrc_core.paths import resource
-from mrc_core.reader.checkpoint import Checkpoint, find_checkpoint
+from mrc_core.runtime.checkpoint import Checkpoint, find_checkpoint
 from mrc_core.text.normalize import normalize
 from mrc_core.text.special_tokens import SpecialTokens
 from mrc_core.text.tokenizer import Tokenizer

@@ -10,12 +10,12 @@ import numpy as np
 import onnxruntime
 import tokenizers
 
-from mrc_core.reader.checkpoint import Checkpoint
 from mrc_core.reader.decode import Logits
 from mrc_core.reader.prepared import GRAPH_FILE, TOKENIZER_FILE, WORDS_FILE, prepared_folder
 from mrc_core.reader.pruning import PrunedVocabulary, is_pruned
 from mrc_core.reader.settings import ReaderSettings
 from mrc_core.reader.windows import Window
+from mrc_core.runtime.checkpoint import Checkpoint
 from mrc_core.text.vocabulary import Vocabulary
 
 onnxruntime.disable_telemetry_events()

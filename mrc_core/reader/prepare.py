@@ -9,15 +9,15 @@ from pathlib import Path
 
 import onnx
 
-from mrc_core.documents.handbook import load_handbook
 from mrc_core.errors import MrcError, first_line
-from mrc_core.reader.checkpoint import Checkpoint
+from mrc_core.law.handbook import load_handbook
 from mrc_core.reader.onnx_graph import build_graph
 from mrc_core.reader.prepared import GRAPH_FILE, TOKENIZER_FILE, WORDS_FILE
 from mrc_core.reader.pruning import save_pruned
 from mrc_core.reader.settings import WindowSettings
 from mrc_core.reader.torch_backend import TorchBackend
 from mrc_core.reader.windows import Windower
+from mrc_core.runtime.checkpoint import Checkpoint
 from mrc_core.text.tokenizer import Tokenizer
 from mrc_core.text.vocabulary import Vocabulary
 

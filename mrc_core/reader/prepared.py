@@ -16,7 +16,7 @@ from mrc_core.errors import MrcError
 from mrc_core.files import write_json
 from mrc_core.paths import cache_dir, resource
 from mrc_core.progress import note
-from mrc_core.reader.checkpoint import ADAPTER_CONFIG, ADAPTER_WEIGHTS, TOKENIZER_FILES, Checkpoint
+from mrc_core.runtime.checkpoint import ADAPTER_CONFIG, ADAPTER_WEIGHTS, TOKENIZER_FILES, Checkpoint
 
 GRAPH_FILE = "graph.onnx"
 WORDS_FILE = "words.fp16"

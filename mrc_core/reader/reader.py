@@ -9,13 +9,13 @@ from mrc_core.errors import MrcError
 from mrc_core.limits import check_passage, check_question
 from mrc_core.reader.answer import Answer, make_answer
 from mrc_core.reader.backends import load_backend
-from mrc_core.reader.checkpoint import Checkpoint, find_checkpoint
 from mrc_core.reader.confidence import evidence, sigmoid
 from mrc_core.reader.decode import Backend, Mend, Span, decode, distinct
 from mrc_core.reader.glance import glance_at
 from mrc_core.reader.kinds import wants_list
 from mrc_core.reader.settings import ReaderSettings
 from mrc_core.reader.windows import Window, Windower
+from mrc_core.runtime.checkpoint import Checkpoint, find_checkpoint
 from mrc_core.text.analyzers import get_analyzer
 from mrc_core.text.morphemes import Analyzer, Morpheme
 from mrc_core.text.spans import balance, first_phrase, may_run_on, snap

@@ -1,25 +1,18 @@
 """What a model records about how it reads (`mrc.json`)."""
 
 from pathlib import Path
-from typing import TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
 from mrc_core.errors import MrcError
-from mrc_core.files import check_format, read_json, write_json
+from mrc_core.files import write_json
+from mrc_core.schema import Strict, read_versioned
 from mrc_core.text.analyzers import get_analyzer
 from mrc_core.text.mecab import Mecab
 from mrc_core.text.morphemes import Analyzer
 
 SETTINGS_FILE = "mrc.json"
 FORMAT_VERSION = 1
-M = TypeVar("M", bound=BaseModel)
-
-_FAULTS_SHOWN = 4
-
-
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Tokenization(Strict):
@@ -83,27 +76,3 @@ class ReaderSettings(Strict):
 
     def save(self, folder: Path) -> None:
         write_json(folder / SETTINGS_FILE, self.model_dump(mode="json"))
-
-
-def read_versioned(path: Path, kind: type[M], supported: int, what: str) -> M:
-    stored = read_json(path)
-    version = stored.get("format_version") if isinstance(stored, dict) else None
-    check_format(version, supported, what)
-    try:
-        return kind.model_validate(stored)
-    except ValidationError as error:
-        raise MrcError(f"{path}: {describe(error)}") from error
-
-
-def describe(error: ValidationError) -> str:
-    """Pydantic's report as one line."""
-    parts = []
-    for found in error.errors():
-        if found["type"] == "too_short" and found["input"]:
-            continue  # A list is short only because its items were refused.
-        key = ".".join(map(str, found["loc"]))
-        unknown = found["type"] == "extra_forbidden"
-        reason = found["msg"].removeprefix("Value error, ")
-        parts.append(f"unknown key {key!r}" if unknown else f"{key}: {reason}".lstrip(": "))
-    more = f"; and {len(parts) - _FAULTS_SHOWN} more" if parts[_FAULTS_SHOWN:] else ""
-    return f"{'; '.join(parts[:_FAULTS_SHOWN])}{more}."

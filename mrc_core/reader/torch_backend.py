@@ -11,9 +11,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from mrc_core.errors import MrcError, first_line
-from mrc_core.reader.checkpoint import ADAPTER_WEIGHTS, Checkpoint
 from mrc_core.reader.decode import Logits
 from mrc_core.reader.windows import Window
+from mrc_core.runtime.checkpoint import ADAPTER_WEIGHTS, Checkpoint
 
 
 def load_pretrained(

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from mrc_core.errors import MrcError
-from mrc_core.reader.checkpoint import Checkpoint
 from mrc_core.reader.settings import WindowSettings
+from mrc_core.runtime.checkpoint import Checkpoint
 from mrc_core.text.tokenizer import Tokens
 from mrc_core.text.vocabulary import Vocabulary
 

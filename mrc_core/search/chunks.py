@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from mrc_core.documents.outline import Span, ancestors, descendants, outline
-from mrc_core.documents.passage import Passage
+from mrc_core.law.outline import Span, ancestors, descendants, outline
+from mrc_core.law.passage import Passage
 from mrc_core.text.sentences import split_sentences
 
 _LIST_CHARS = 260  # Of items; the lines that introduce them come on top.

@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from mrc_core.documents.applications import Applications
-from mrc_core.documents.handbook import load_handbook, outdated
-from mrc_core.documents.passage import Citation, Passage, law_key, today
-from mrc_core.documents.statutes import words_digest
 from mrc_core.errors import MrcError
+from mrc_core.law.applications import Applications
+from mrc_core.law.handbook import load_handbook, outdated
+from mrc_core.law.passage import Citation, Passage, law_key, today
+from mrc_core.law.statutes import words_digest
 from mrc_core.paths import cache_dir, home_dir
 from mrc_core.search.chunks import Chunk
 from mrc_core.search.knowledge import knowledge_digest

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from mrc_core.data.formats import read_rows
-from mrc_core.documents.passage import Passage, law_key
+from mrc_core.law.passage import Passage, law_key
 from mrc_core.paths import resource
 
 Key = tuple[str, str, str]  # (law, article, paragraph), or ("", handbook passage's ID, "").

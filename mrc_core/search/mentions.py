@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from mrc_core.documents.passage import law_key
+from mrc_core.law.passage import law_key
 
 _MENTION = re.compile(r"(?<!\d)제?(\d{1,4})조(?!원)(?:의(\d{1,3}))?(?:제?(\d\d?)항)?")
 _SHORT_TITLES = {

@@ -3,7 +3,7 @@
 import re
 from enum import Flag, auto
 
-from mrc_core.documents.passage import Passage
+from mrc_core.law.passage import Passage
 
 
 class Right(Flag):

@@ -9,9 +9,9 @@ from urllib.parse import quote
 import filelock
 import httpx
 
-from mrc_core.documents.statute_markdown import parse_statute, read_statutes, statute_files
 from mrc_core.errors import MrcError, first_line
 from mrc_core.files import read_text
+from mrc_core.law.statute_markdown import parse_statute, read_statutes, statute_files
 from mrc_core.paths import home_dir, resource, statutes_dir
 from mrc_core.progress import track
 from mrc_core.search.index import Index, default_index_dir

@@ -9,9 +9,9 @@ import numpy as np
 import safetensors
 from safetensors.numpy import load, save
 
-from mrc_core.documents.passage import Passage
 from mrc_core.errors import MrcError, first_line
 from mrc_core.files import check_format, replacing
+from mrc_core.law.passage import Passage
 from mrc_core.search.tables import Tables
 
 FORMAT_VERSION = 1

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mrc_core.documents.passage import Passage, law_key
-from mrc_core.documents.statutes import annex_names
+from mrc_core.law.passage import Passage, law_key
+from mrc_core.law.statutes import annex_names
 from mrc_core.progress import track
 from mrc_core.search.chunks import Chunk, split_passage
 from mrc_core.search.encoder import load_encoder

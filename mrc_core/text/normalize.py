@@ -64,3 +64,8 @@ def normalize(text: str) -> Normalized:
             starts += [sources[0]] * len(composed)
             ends += [sources[-1] + 1] * len(composed)
     return Normalized("".join(characters), starts, ends)
+
+
+def tidy(text: str) -> str:
+    """Compose Hangul and unify spaces and line ends, but keep the law's own ㆍ."""
+    return "ㆍ".join(normalize(part).text for part in text.replace("\r\n", "\n").split("ㆍ"))

@@ -14,10 +14,10 @@ from mrc_core.data.metrics import exact_match, f1
 from mrc_core.data.records import Record
 from mrc_core.errors import MrcError
 from mrc_core.files import read_text, write_text
-from mrc_core.reader.checkpoint import find_checkpoint
 from mrc_core.reader.reader import Reader
 from mrc_core.reader.settings import ReaderSettings, Tokenization
 from mrc_core.reader.torch_backend import TorchBackend, model_inputs
+from mrc_core.runtime.checkpoint import find_checkpoint
 from mrc_core.text.morphemes import Analyzer
 from mrc_core.training import runs
 from mrc_core.training.engine import Job, fit, train_once

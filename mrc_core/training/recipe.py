@@ -11,7 +11,8 @@ from pydantic import AfterValidator, BaseModel, Field, PositiveInt, ValidationEr
 from mrc_core.errors import MrcError
 from mrc_core.files import check_format, read_text
 from mrc_core.paths import resource
-from mrc_core.reader.settings import Strict, Tokenization, WindowSettings, describe
+from mrc_core.reader.settings import Tokenization, WindowSettings
+from mrc_core.schema import Strict, describe
 
 FORMAT_VERSION = 1
 R = TypeVar("R", bound=BaseModel)

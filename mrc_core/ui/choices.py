@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from mrc_core.errors import MrcError
-from mrc_core.reader.checkpoint import load_vocabulary
+from mrc_core.runtime.checkpoint import load_vocabulary
 from mrc_core.text.vocabulary import Vocabulary
 from mrc_core.ui import frame, service, uploads
 

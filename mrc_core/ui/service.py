@@ -12,14 +12,14 @@ from pathlib import Path
 from mrc_core.analysis.breakdown import Breakdown, break_down
 from mrc_core.consult.consultant import Consultant, Consultation
 from mrc_core.consult.documents import ask_document, needs_search
-from mrc_core.documents.passage import Passage
 from mrc_core.errors import MrcError
+from mrc_core.law.passage import Passage
 from mrc_core.limits import check_passage, check_question
 from mrc_core.reader.answer import Answer
-from mrc_core.reader.checkpoint import load_vocabulary
 from mrc_core.reader.decode import Backend, Logits
 from mrc_core.reader.reader import Reader
 from mrc_core.reader.windows import Window
+from mrc_core.runtime.checkpoint import load_vocabulary
 from mrc_core.search.index import Index, default_index_dir
 from mrc_core.text.analyzers import ANALYZER_NAMES, get_analyzer
 from mrc_core.text.morphemes import Analyzer

@@ -17,18 +17,18 @@ ROW = {
 }
 
 
-def test_of_another_data_set_only_totals_are_recorded(mrc, tmp_path):
+def test_of_another_data_set_only_totals_are_recorded(tools, tmp_path):
     data = tiny.write_rows(tmp_path / "exam.jsonl", [ROW])
     (tmp_path / "answers.json").write_text(json.dumps({"1": "특허심판원에"}))
     for command in (
         ["token-errors", data.name, "--analyzer", "basic", "--analyzer", "mecab"],
         ["scores", data.name, "answers.json", "--name", "mine"],
     ):
-        done = mrc("record", *command, "-o", "out", cwd=tmp_path)
+        done = tools("record", *command, "-o", "out", cwd=tmp_path)
         assert done.returncode == 0, done.stderr
         stored = (tmp_path / done.stdout.strip()).read_text("utf-8")
         assert "심판원" not in stored
-        assert json.loads(stored)["command"] == f"mrc record {' '.join(command)} -o out"
+        assert json.loads(stored)["command"] == f"python -m tools record {' '.join(command)} -o out"
 
     (errors,) = recorded.load_token_errors(tmp_path / "out")
     assert errors.result.totals["word"].tolist() == [1, 0]
@@ -37,8 +37,8 @@ def test_of_another_data_set_only_totals_are_recorded(mrc, tmp_path):
     assert (scores.data, scores.name, scores.result["misses"]["boundary"]) == ("exam", "mine", 1)
 
 
-def test_a_name_is_no_path(mrc, tmp_path):
-    assert_refused(mrc("record", "predictions", "--name", "../x", "-o", tmp_path), "file name")
+def test_a_name_is_no_path(tools, tmp_path):
+    assert_refused(tools("record", "predictions", "--name", "../x", "-o", tmp_path), "file name")
 
 
 def test_a_result_of_other_questions_is_left_out_and_a_newer_one_refused(tmp_path):
@@ -54,7 +54,7 @@ def test_a_result_of_other_questions_is_left_out_and_a_newer_one_refused(tmp_pat
 
 
 def test_the_recorded_answers_are_those_of_the_reader_that_ships(reader):
-    """If this fails after a new reader, run `mrc record predictions`."""
+    """If this fails after a new reader, run `python -m tools record predictions`."""
     shipped, *others = recorded.load_guesses()
     assert (shipped.name, [other.name for other in others]) == ("shipped", ["general"])
     live = guess_all(reader, recorded.held_out()[::34])

@@ -24,13 +24,13 @@ ROW = TaskRow(
 )
 
 
-def test_recorded_rows_are_those_of_the_benchmark(tmp_path, monkeypatch, mrc):
+def test_recorded_rows_are_those_of_the_benchmark(tmp_path, monkeypatch, tools):
     monkeypatch.setattr(task_results, "results_dir", lambda: tmp_path / "results")
     assert tuple(task_results.recorded_tasks().columns) == task_results.COLUMNS
     command = ["record", "tasks", tmp_path, "--name", "mine", "-o", tmp_path / "results"]
-    assert_refused(mrc(*command), "has no benchmark.json")
+    assert_refused(tools(*command), "has no benchmark.json")
     task_results.write_rows(tmp_path, [ROW])
-    assert mrc(*command).returncode == 0
+    assert tools(*command).returncode == 0
     assert task_results.recorded_tasks().to_dict("records") == [ROW.model_dump()]
 
 

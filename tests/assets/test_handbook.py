@@ -2,9 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from mrc_core.documents.fact_check import check_facts, figures
-from mrc_core.documents.handbook import load_handbook
-from mrc_core.documents.statute_markdown import current_articles, read_statutes
+from mrc_core.law.fact_check import check_facts
+from mrc_core.law.handbook import load_handbook
+from mrc_core.law.statute_markdown import current_articles, read_statutes
+from mrc_core.text.figures import figures
 
 PAPERS_SUBCATEGORIES = """
 권리제도/특허·실용신안 권리제도/상표 권리제도/디자인

@@ -5,7 +5,7 @@ import laws
 import pytest
 
 from mrc_core.data.dataset import inspect_dataset, read_dataset
-from mrc_core.documents.handbook import load_handbook
+from mrc_core.law.handbook import load_handbook
 from mrc_core.paths import resource
 from mrc_core.search.knowledge import load_hints
 

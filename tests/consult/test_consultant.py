@@ -7,7 +7,7 @@ from checks import assert_refused
 from mrc_core import Consultant, Index
 from mrc_core.consult.documents import ask_document
 from mrc_core.consult.scope import asks_foreign_law
-from mrc_core.documents.passage import Passage
+from mrc_core.law.passage import Passage
 
 
 @pytest.fixture(scope="module")

@@ -8,9 +8,9 @@ from mrc_core.documents.lines import TextLine
 from mrc_core.documents.printed_laws import parse_printed, parse_printed_text
 from mrc_core.documents.reading import read_document, read_documents
 from mrc_core.documents.spacing import spaces_at
-from mrc_core.documents.statute_markdown import parse_statute
 from mrc_core.documents.unwrap import unwrap
 from mrc_core.files import read_text
+from mrc_core.law.statute_markdown import parse_statute
 
 
 def articles(passages):

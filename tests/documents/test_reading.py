@@ -12,8 +12,8 @@ from mrc_core.documents.markup import html_lines, markdown_lines
 from mrc_core.documents.printed_laws import parse_printed_text
 from mrc_core.documents.reading import read_document, read_documents
 from mrc_core.documents.sections import sections
-from mrc_core.documents.statute_markdown import parse_statute
 from mrc_core.errors import MrcError
+from mrc_core.law.statute_markdown import parse_statute
 
 PAGE = [(30, 500, "기한은 석 달이다.")]
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)

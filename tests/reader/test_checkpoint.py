@@ -8,7 +8,7 @@ from checks import assert_refused
 from safetensors.torch import load_file, save_file
 
 from mrc_core import MrcError, Reader
-from mrc_core.reader.checkpoint import find_checkpoint, load_vocabulary
+from mrc_core.runtime.checkpoint import find_checkpoint, load_vocabulary
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from safetensors.torch import load_file, save_file
 
 from mrc_core import MrcError, Reader
 from mrc_core.reader import prepared
-from mrc_core.reader.checkpoint import find_checkpoint
 from mrc_core.reader.onnx_backend import OnnxBackend
 from mrc_core.reader.prepare import prepare
+from mrc_core.runtime.checkpoint import find_checkpoint
 
 ROW = tiny.records(1, seed=4)[0]
 

@@ -13,8 +13,8 @@ from typer.testing import CliRunner
 
 from mrc_core import MrcError, Reader
 from mrc_core.cli.main import app
-from mrc_core.reader.checkpoint import find_checkpoint
 from mrc_core.reader.settings import ReaderSettings
+from mrc_core.runtime.checkpoint import find_checkpoint
 
 FILLER = "출원은 서면으로 한다. "
 

@@ -6,9 +6,9 @@ import tiny
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrc_core.reader.checkpoint import find_checkpoint
 from mrc_core.reader.settings import WindowSettings
 from mrc_core.reader.windows import Windower
+from mrc_core.runtime.checkpoint import find_checkpoint
 from mrc_core.text.tokenizer import Tokenizer, Tokens
 
 

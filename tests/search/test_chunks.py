@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrc_core.documents.passage import Passage
+from mrc_core.law.passage import Passage
 from mrc_core.search.chunks import Chunk, split_passage
 
 lines = st.builds(

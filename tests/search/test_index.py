@@ -8,7 +8,7 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from mrc_core import Index, MrcError
-from mrc_core.documents.passage import Passage
+from mrc_core.law.passage import Passage
 from mrc_core.search import store
 
 

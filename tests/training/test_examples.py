@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from mrc_core.data.records import Gold, Record
 from mrc_core.errors import MrcError
-from mrc_core.reader.checkpoint import find_checkpoint
 from mrc_core.reader.settings import WindowSettings
 from mrc_core.reader.windows import Windower
+from mrc_core.runtime.checkpoint import find_checkpoint
 from mrc_core.text.tokenizer import Tokenizer
 from mrc_core.training.examples import ExampleMaker, load_file
 from mrc_core.training.recipe import DataFile, ReaderRecipe

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from mrc_core.consult.documents import ask_document
-from mrc_core.documents.passage import Passage
 from mrc_core.errors import MrcError
+from mrc_core.law.passage import Passage
 from mrc_core.search.index import Index
 from mrc_core.ui import service
 from mrc_core.ui.hosting import PUBLIC_LIMITS, Access, is_public

@@ -8,8 +8,8 @@ import pytest
 import yaml
 from checks import assert_refused
 
-from mrc_core.documents.passage import Passage
 from mrc_core.errors import MrcError
+from mrc_core.law.passage import Passage
 from mrc_core.search.index import Index
 from mrc_core.ui.space import write_space
 

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field, PositiveInt, field_validator, model_validator
 
-from mrc_core.reader.settings import Strict
+from mrc_core.schema import Strict
 from mrc_core.text.analyzers import ANALYZER_NAMES
 from mrc_core.text.cleaning import Profile
 from mrc_core.training.recipe import FilePath

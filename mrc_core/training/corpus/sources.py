@@ -10,8 +10,8 @@ from mrc_core.data.formats import read_rows
 from mrc_core.documents.folders import find_files
 from mrc_core.documents.formats import FORMATS, UNSUPPORTED
 from mrc_core.documents.reading import read_document
-from mrc_core.documents.statutes import iso_date
 from mrc_core.errors import MrcError
+from mrc_core.law.statutes import iso_date
 from mrc_core.training.corpus import streams
 from mrc_core.training.corpus.settings import Format, Source
 

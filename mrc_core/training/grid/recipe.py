@@ -15,7 +15,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PositiveInt, ValidationError, model_validator
 
 from mrc_core.errors import MrcError
-from mrc_core.reader.settings import Strict, describe
+from mrc_core.schema import Strict, describe
 from mrc_core.training.recipe import FORMAT_VERSION, FilePath, ReaderRecipe, load_recipe, set_value
 
 MAX_CELLS = 1_024

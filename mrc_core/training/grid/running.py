@@ -23,7 +23,7 @@ from mrc_core.analysis.studies import (
 from mrc_core.errors import MrcError
 from mrc_core.files import file_digest
 from mrc_core.progress import note
-from mrc_core.reader.checkpoint import find_checkpoint
+from mrc_core.runtime.checkpoint import find_checkpoint
 from mrc_core.training import runs
 from mrc_core.training.grid.recipe import Cell, GridRecipe, choose, digest, make_cells
 from mrc_core.training.grid.scoring import RunScorer, questions, questions_digest

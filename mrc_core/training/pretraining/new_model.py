@@ -8,7 +8,7 @@ import transformers
 
 from mrc_core.errors import MrcError, first_line
 from mrc_core.files import read_json, write_json, write_text
-from mrc_core.reader.checkpoint import load_vocabulary
+from mrc_core.runtime.checkpoint import load_vocabulary
 from mrc_core.training.pretraining.recipe import NewModel
 
 _HEAD_WIDTH = 64

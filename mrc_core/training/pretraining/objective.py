@@ -11,8 +11,8 @@ from transformers import AutoModelForMaskedLM, AutoModelForPreTraining
 
 from mrc_core.errors import MrcError
 from mrc_core.progress import note
-from mrc_core.reader.checkpoint import Checkpoint
 from mrc_core.reader.masked_places import head_only_at
+from mrc_core.runtime.checkpoint import Checkpoint
 from mrc_core.training.models import load_base, ready_to_train
 from mrc_core.training.pretraining.batches import NO_PAIR, Batch
 from mrc_core.training.pretraining.recipe import PretrainRecipe

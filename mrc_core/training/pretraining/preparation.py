@@ -11,8 +11,8 @@ from pathlib import Path
 from mrc_core.errors import MrcError
 from mrc_core.files import read_bytes, write_text
 from mrc_core.progress import track
-from mrc_core.reader.checkpoint import Checkpoint, find_checkpoint
 from mrc_core.reader.settings import Tokenization
+from mrc_core.runtime.checkpoint import Checkpoint, find_checkpoint
 from mrc_core.text.special_tokens import SpecialTokens
 from mrc_core.text.tokenizer import Tokenizer
 from mrc_core.training.corpus.build import build_corpus

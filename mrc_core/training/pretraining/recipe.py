@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from mrc_core.reader.settings import Strict
+from mrc_core.schema import Strict
 from mrc_core.training.corpus.settings import CorpusSettings, VocabularySettings
 from mrc_core.training.recipe import FilePath, Optimization, RunRecipe
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from mrc_core.errors import MrcError
-from mrc_core.reader.checkpoint import Checkpoint
 from mrc_core.reader.settings import Tokenization
 from mrc_core.reader.windows import Window
+from mrc_core.runtime.checkpoint import Checkpoint
 from mrc_core.text.cleaning import clean
 from mrc_core.text.tokenizer import Tokenizer
 from mrc_core.training.tasks.recipe import TextSettings

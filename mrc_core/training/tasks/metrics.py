@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mrc_core.reader.settings import Strict
+from mrc_core.schema import Strict
 from mrc_core.training.tasks.catalog import OUTSIDE
 
 _RESAMPLES = 1_000

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
-from mrc_core.reader.settings import Strict
+from mrc_core.schema import Strict
 from mrc_core.text.cleaning import Profile
 from mrc_core.training.recipe import FilePath, Optimization, RunRecipe
 

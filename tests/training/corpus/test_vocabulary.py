@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrc_core.reader.checkpoint import Checkpoint
+from mrc_core.runtime.checkpoint import Checkpoint
 from mrc_core.training.corpus import vocabulary
 from mrc_core.training.corpus.build import Document, build_corpus
 from mrc_core.training.corpus.settings import CorpusSettings, VocabularySettings

@@ -4,7 +4,7 @@ import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrc_core.reader.checkpoint import find_checkpoint
+from mrc_core.runtime.checkpoint import find_checkpoint
 from mrc_core.training.tasks.encoding import TextEncoder
 from mrc_core.training.tasks.recipe import TextSettings
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from mrc_core.documents.passage import Citation, Passage, law_key
-from mrc_core.documents.statutes import ARTICLE, article_order
+from mrc_core.law.passage import Citation, Passage, law_key
+from mrc_core.law.statutes import ARTICLE, article_order
 
 _APPLIES = re.compile(
     r"((?:「[^「」\n]{1,80}」|같은 법)\s?제\d+조[^.\n]{0,1500}?)(?:을|를) (?:각각 )?준용한다"

@@ -9,20 +9,20 @@ from pathlib import Path
 
 from mrc_core.data.dataset import read_dataset
 from mrc_core.data.records import Gold, Record
-from mrc_core.documents.passage import Passage
-from mrc_core.documents.statute_markdown import read_statutes
+from mrc_core.law.passage import Passage
+from mrc_core.law.statute_markdown import read_statutes
 from mrc_core.paths import resource
 from mrc_core.progress import track
 from mrc_core.search.chunks import Chunk
 from mrc_core.search.index import Hit, Index
 from mrc_core.search.rights import Right, rights_named
 from mrc_core.search.scoring import Query
-from mrc_core.training.search_weights import holds_answer, is_source
+from tools.search_weights import holds_answer, is_source
 
 _CONFUSABLE = 6  # A negative is drawn from this many of the search's best wrong chunks.
 
 
-class OwnData:
+class PatentQuestions:
     def __init__(self, statutes: Sequence[Path]) -> None:
         self._statutes = statutes
 

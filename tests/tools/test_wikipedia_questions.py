@@ -7,7 +7,7 @@ from mrc_core.data.records import Gold, Record
 from mrc_core.data.references import text_hash
 from mrc_core.errors import MrcError
 from mrc_core.files import read_text
-from mrc_core.training.wikipedia_questions import QUESTIONS, with_passages
+from tools.wikipedia_questions import QUESTIONS, with_passages
 
 PASSAGE = "측우기는 1441년에 만들어졌다."
 

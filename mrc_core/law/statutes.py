@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from mrc_core.documents.outline import PARAGRAPH_MARKS
-from mrc_core.documents.passage import Annex, Citation, Passage, law_url
+from mrc_core.law.outline import PARAGRAPH_MARKS
+from mrc_core.law.passage import Annex, Citation, Passage, law_url
 from mrc_core.text.normalize import normalize
 
 ARTICLE = r"제\d{1,4}조(?:의\d{1,3})?"

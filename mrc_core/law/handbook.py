@@ -9,14 +9,14 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from mrc_core.documents.applications import Applications
-from mrc_core.documents.fact_check import figures
-from mrc_core.documents.passage import HANDBOOK, Annex, Citation, Passage, law_key, law_url
-from mrc_core.documents.statute_markdown import current_articles
-from mrc_core.documents.statutes import ARTICLE, Article, Statute, annex_names
 from mrc_core.errors import MrcError
 from mrc_core.files import read_json, write_json
+from mrc_core.law.applications import Applications
+from mrc_core.law.passage import HANDBOOK, Annex, Citation, Passage, law_key, law_url
+from mrc_core.law.statute_markdown import current_articles
+from mrc_core.law.statutes import ARTICLE, Article, Statute, annex_names
 from mrc_core.paths import resource
+from mrc_core.text.figures import figures
 from mrc_core.text.sentences import split_sentences
 
 _SOURCES_FILE = "sources.json"

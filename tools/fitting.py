@@ -1,4 +1,4 @@
-"""`mrc fit`: remaking what ships in `assets/`, from a checkout."""
+"""`python -m tools fit`: remaking what ships in `assets/`, from a checkout."""
 
 from pathlib import Path
 from typing import Annotated
@@ -19,9 +19,10 @@ def handbook(
     ] = False,
 ) -> None:
     """Find each period, amount and rate of the handbook in the articles that it cites."""
-    from mrc_core.documents.fact_check import check_facts, figures
-    from mrc_core.documents.handbook import load_handbook, stamp_sources
-    from mrc_core.documents.statute_markdown import current_articles, read_statutes
+    from mrc_core.law.fact_check import check_facts
+    from mrc_core.law.handbook import load_handbook, stamp_sources
+    from mrc_core.law.statute_markdown import current_articles, read_statutes
+    from mrc_core.text.figures import figures
 
     laws = read_statutes(*_folders(statutes))
     if stamp:
@@ -37,9 +38,9 @@ def handbook(
 @app.command()
 def encoder(statutes: options.Statutes = None) -> None:
     """Tune the search's dense encoder on the hints and the training questions."""
-    from mrc_core.documents.handbook import load_handbook
-    from mrc_core.documents.statute_markdown import read_statutes
-    from mrc_core.training.search_encoder import train_encoder
+    from mrc_core.law.handbook import load_handbook
+    from mrc_core.law.statute_markdown import read_statutes
+    from tools.search_encoder import train_encoder
 
     passages = [p for statute in read_statutes(*_folders(statutes)) for p in statute.passages()]
     train_encoder([*passages, *load_handbook()]).save(
@@ -51,10 +52,10 @@ def encoder(statutes: options.Statutes = None) -> None:
 def search(statutes: options.Statutes = None) -> None:
     """Fit the search's weights on the held-out questions, and compare its parts."""
     from mrc_core.files import write_json
-    from mrc_core.training.own_data import OwnData
-    from mrc_core.training.search_weights import fit_search
+    from tools.patent_questions import PatentQuestions
+    from tools.search_weights import fit_search
 
-    own = OwnData(_folders(statutes))
+    own = PatentQuestions(_folders(statutes))
     sets = [
         (own.statute_index, own.read("statutes-dev")),
         (own.handbook_index, own.read("handbook-dev")),
@@ -71,9 +72,9 @@ def examples(
 ) -> None:
     """Write the patent questions as the training files of the shipped reader's recipe."""
     from mrc_core.data.formats import write_dataset
-    from mrc_core.training.own_data import OwnData
+    from tools.patent_questions import PatentQuestions
 
-    for name, records in OwnData(_folders(statutes)).training_files().items():
+    for name, records in PatentQuestions(_folders(statutes)).training_files().items():
         write_dataset(records, output / f"{name}.json")
         print(f"{name}.json: {len(records):,} questions")
 
@@ -87,7 +88,7 @@ def wikipedia(
     from mrc_core.analysis.scores import score_rows
     from mrc_core.data.formats import write_dataset
     from mrc_core.data.predictions import read_predictions
-    from mrc_core.training.wikipedia_questions import QUESTIONS, with_passages
+    from tools.wikipedia_questions import QUESTIONS, with_passages
 
     records = with_passages(sets)
     write_dataset(records, output)
@@ -104,7 +105,7 @@ def scope() -> None:
     """Fit the classifier that tells questions on Korean law from those out of scope."""
     from mrc_core.data.dataset import read_dataset
     from mrc_core.files import write_json
-    from mrc_core.training.calibration import fit_scope
+    from tools.calibration import fit_scope
 
     files = sorted(resource("assets", "qa").glob("*-train.json*"))
     records = [record for path in files for record in read_dataset(path, need=())]
@@ -114,10 +115,10 @@ def scope() -> None:
 @app.command()
 def confidence(statutes: options.Statutes = None) -> None:
     """Calibrate the shipped reader and the consultation on the held-out questions."""
-    from mrc_core.training.calibration import calibrate_shipped
-    from mrc_core.training.own_data import OwnData
+    from tools.calibration import calibrate_shipped
+    from tools.patent_questions import PatentQuestions
 
-    options.print_json(calibrate_shipped(OwnData(_folders(statutes))))
+    options.print_json(calibrate_shipped(PatentQuestions(_folders(statutes))))
 
 
 @app.command()

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from mrc_core.data.records import Record
-from mrc_core.documents.passage import Passage
+from mrc_core.law.passage import Passage
 from mrc_core.progress import track
 from mrc_core.search.chunks import Chunk
 from mrc_core.search.index import Index
 from mrc_core.search.scoring import Query
-from mrc_core.training.softmax_fit import Choice, fit_softmax
+from tools.softmax_fit import Choice, fit_softmax
 
 _CANDIDATES = 60  # From each of several features, so that no variant lacks its own favourites.
 _BM25 = (

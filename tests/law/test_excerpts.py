@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mrc_core.documents.excerpts import words_around
-from mrc_core.documents.outline import item_depth
+from mrc_core.law.excerpts import words_around
+from mrc_core.law.outline import item_depth
 
 FEES = "① 수수료는 다음과 같다.\n1. 방패연\n가. 전자: 4만원\n나. 서면: 6만원\n2. 가오리연: 1만원"
 

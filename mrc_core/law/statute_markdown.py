@@ -9,11 +9,11 @@ from typing import Any
 
 import yaml
 
-from mrc_core.documents.lines import tidy
-from mrc_core.documents.passage import Annex, law_key, today
-from mrc_core.documents.statutes import LONGEST_TITLE, Article, Statute, iso_date, parse_articles
 from mrc_core.errors import MrcError, first_line
 from mrc_core.files import read_text
+from mrc_core.law.passage import Annex, law_key, today
+from mrc_core.law.statutes import LONGEST_TITLE, Article, Statute, iso_date, parse_articles
+from mrc_core.text.normalize import tidy
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)", re.DOTALL)
 _LONGEST_FRONT_MATTER = 200_000

@@ -1,4 +1,4 @@
-"""`mrc record`: the results that fill the app's pages."""
+"""`python -m tools record`: the results that fill the app's pages."""
 
 import shlex
 import sys
@@ -33,7 +33,7 @@ def token_errors(
     from mrc_core.analysis.token_errors import PAPER_VOCABULARY, count_token_errors
     from mrc_core.analysis.token_report import make_report
     from mrc_core.data.dataset import read_dataset
-    from mrc_core.reader.checkpoint import load_vocabulary
+    from mrc_core.runtime.checkpoint import load_vocabulary
 
     records, vocabulary = read_dataset(data), load_vocabulary(PAPER_VOCABULARY)
     errors = {}
@@ -86,5 +86,17 @@ def predictions(model: options.Model = None, name: Name = "shipped", output: Fol
     print(recorded.record_guesses(output or recorded.results_dir(), result))
 
 
+@app.command()
+def tasks(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="From `mrc benchmark`.")],
+    name: Annotated[str, typer.Option(help="For the file's name.")],
+    output: Folder = None,
+) -> None:
+    """A benchmark's scores, with no text of any task."""
+    from mrc_core.analysis import task_results
+
+    print(task_results.record_tasks(folder, name, into=output))
+
+
 def _command() -> str:
-    return shlex.join(["mrc", *sys.argv[1:]])
+    return shlex.join(["python", "-m", "tools", *sys.argv[1:]])

@@ -1,7 +1,7 @@
 import pytest
 
-from mrc_core.documents.applications import Applications
-from mrc_core.documents.passage import Passage
+from mrc_core.law.applications import Applications
+from mrc_core.law.passage import Passage
 
 TEXT = (
     "제3조 (준용)\n「특허법」 제3조부터 제7조까지, 제28조의2부터 제28조의5까지, "

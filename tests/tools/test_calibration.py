@@ -2,7 +2,7 @@ import pytest
 
 from mrc_core.data.records import Gold, Record
 from mrc_core.reader.answer import make_answer
-from mrc_core.training.calibration import is_right, serves
+from tools.calibration import is_right, serves
 
 
 @pytest.mark.parametrize(

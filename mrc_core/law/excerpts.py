@@ -1,6 +1,6 @@
 """The words to show around an answer."""
 
-from mrc_core.documents.outline import ancestors, descendants, outline
+from mrc_core.law.outline import ancestors, descendants, outline
 from mrc_core.text.sentences import sentence_around
 
 _REACH = 20_000

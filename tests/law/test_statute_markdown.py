@@ -3,8 +3,8 @@ import unicodedata
 import pytest
 from documents.samples import FRONT
 
-from mrc_core.documents.statute_markdown import current_articles, parse_statute
 from mrc_core.errors import MrcError
+from mrc_core.law.statute_markdown import current_articles, parse_statute
 
 LAW = (
     FRONT

@@ -26,8 +26,8 @@ from mrc_core.reader.settings import ReaderSettings
 from mrc_core.search.index import Index
 from mrc_core.search.knowledge import load_hints
 from mrc_core.search.scoring import Query
-from mrc_core.training.own_data import OwnData
-from mrc_core.training.softmax_fit import fit_logistic, fit_softmax
+from tools.patent_questions import PatentQuestions
+from tools.softmax_fit import fit_logistic, fit_softmax
 
 RIGHT_F1 = 0.5
 _THRESHOLD = 0.6  # An answer that is shown is clearly more likely right than wrong.
@@ -61,7 +61,7 @@ def serves(answer: Answer, record: Record) -> bool:
     return is_right(answer.text, record) or (long and _shows_all(answer, record))
 
 
-def calibrate_shipped(own: OwnData) -> dict[str, Any]:
+def calibrate_shipped(own: PatentQuestions) -> dict[str, Any]:
     """Write the reader's calibration and the consultation's weights, and report on each index."""
     statutes, handbook = (
         _held_out(own.read(f"{name}-dev") + own.read(f"{name}-short-dev"))

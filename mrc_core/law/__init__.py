@@ -1,0 +1,1 @@
+"""Korean law as data: statutes, citations, the casebook, and its periods and fees."""

@@ -1,0 +1,1 @@
+"""Finding a model's files, exporting it, and running it."""
