@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from mrc_core.cli import options
+from mrc_core.cli import options, training
 from mrc_core.paths import resource
 
 app = typer.Typer(help="Check and refit what ships in assets/.", no_args_is_help=True)
@@ -150,3 +150,13 @@ def _folders(statutes: list[Path] | None) -> list[Path]:
     from mrc_core.paths import statutes_dir
 
     return statutes or [statutes_dir()]
+
+
+@app.command()
+def matcher(recipe: training.Recipe, overrides: training.Overrides = None) -> None:
+    """Train the sentence encoder or the judge. Run it again to resume."""
+    from mrc_core.training.recipe import load_recipe
+    from tools.matching.recipe import MatchRecipe
+    from tools.matching.train import train_matcher
+
+    options.print_json(train_matcher(load_recipe(recipe, MatchRecipe, overrides=overrides or ())))
