@@ -11,8 +11,8 @@ import transformers
 
 from mrc_core.law.passage import Passage
 from mrc_core.progress import track
-from mrc_core.reader.torch_backend import load_pretrained
 from mrc_core.runtime.checkpoint import find_checkpoint
+from mrc_core.runtime.torch_models import load_pretrained
 from mrc_core.search.chunks import Chunk, split_passage
 from mrc_core.search.encoder import Encoder
 from mrc_core.search.knowledge import key_of, load_hints

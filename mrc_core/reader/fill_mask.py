@@ -135,7 +135,7 @@ def _load(checkpoint: Checkpoint) -> Any:
     from peft import PeftModel, get_peft_model_state_dict
     from transformers import AutoModelForMaskedLM
 
-    from mrc_core.reader.torch_backend import adapter_weights, load_pretrained
+    from mrc_core.runtime.torch_models import adapter_weights, load_pretrained
 
     model, missing = load_pretrained(AutoModelForMaskedLM, checkpoint)
     if missing:

@@ -18,13 +18,13 @@ from safetensors import SafetensorError
 
 from mrc_core.errors import MrcError, first_line
 from mrc_core.files import write_json, write_text
-from mrc_core.reader.torch_backend import adapter_weights, load_merged
 from mrc_core.runtime.checkpoint import (
     ADAPTER_WEIGHTS,
     TOKENIZER_FILES,
     Checkpoint,
     find_checkpoint,
 )
+from mrc_core.runtime.torch_models import adapter_weights, load_merged
 from mrc_core.training.fused_lora import fuse
 from mrc_core.training.recipe import Lora, RunRecipe
 from mrc_core.training.state import save_tensors

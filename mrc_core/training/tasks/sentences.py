@@ -12,8 +12,9 @@ from transformers import AutoModelForSequenceClassification, AutoModelForTokenCl
 
 from mrc_core.errors import MrcError
 from mrc_core.progress import track
-from mrc_core.reader.torch_backend import load_pretrained, model_inputs
+from mrc_core.reader.torch_backend import model_inputs
 from mrc_core.runtime.checkpoint import Checkpoint, find_checkpoint
+from mrc_core.runtime.torch_models import load_pretrained
 from mrc_core.training import runs
 from mrc_core.training.engine import Job, fit, train_once
 from mrc_core.training.models import load_for_training, save_trained

@@ -1,0 +1,139 @@
+"""The cache of exported models. An entry is whole or absent, and is made again if damaged."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+import uuid
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import filelock
+
+from mrc_core.errors import MrcError
+from mrc_core.files import write_json
+from mrc_core.paths import cache_dir
+from mrc_core.progress import note
+from mrc_core.runtime.checkpoint import ADAPTER_CONFIG, ADAPTER_WEIGHTS, TOKENIZER_FILES, Checkpoint
+
+Task = Literal["question-answering", "embedding", "classification"]
+
+GRAPH_FILE = "model.xml"
+WEIGHTS_FILE = "model.bin"
+EMBEDDINGS_FILE = "embeddings.npy"
+TOKENIZER_FILE = "tokenizer.json"
+
+_EXPORT_VERSION = 1  # Raise it when `export.py` would write other files than before.
+_FILES = (GRAPH_FILE, WEIGHTS_FILE, EMBEDDINGS_FILE, TOKENIZER_FILE)
+_MANIFEST = "manifest.json"
+_HASHED_BYTES = 64 * 2**20  # Larger files are known by their path, size and time of change.
+_KEPT_BYTES = 2 * 2**30
+_KEPT_SECONDS = 30 * 24 * 3600
+
+
+def exported_folder(checkpoint: Checkpoint, task: Task) -> Path:
+    folder = cache_dir() / "exported" / _key(checkpoint, task)
+    if _is_whole(folder):
+        with suppress(OSError):  # The cache may be read-only.
+            os.utime(folder)
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        # One export at a time, since each takes gigabytes of memory.
+        with filelock.FileLock(folder.parent / ".lock"):
+            if not _is_whole(folder):  # Another process may have made it while we waited.
+                _make(checkpoint, task, folder)
+                _evict(folder)
+    except OSError as error:
+        raise MrcError(
+            f"Cannot write the model cache {folder.parent}: {error.strerror}. "
+            "MRC_CACHE names another folder."
+        ) from error
+    return folder
+
+
+def _make(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
+    for abandoned in folder.parent.glob(".draft*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    # A name of its own, because the child of a killed process may still be writing.
+    draft = folder.with_name(f".draft-{uuid.uuid4().hex}")
+    draft.mkdir()
+    try:
+        _export_in_subprocess(checkpoint, task, draft)
+        files = {name: [*_stamp(draft / name), _checksum(draft / name)] for name in _FILES}
+        write_json(draft / _MANIFEST, files)
+        shutil.rmtree(folder, ignore_errors=True)
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _export_in_subprocess(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
+    job = [checkpoint.name, checkpoint.base, checkpoint.adapter, task, folder]
+    command = [sys.executable, "-P", "-m", "mrc_core.runtime.export", json.dumps(job, default=str)]
+    # The child must find this package also where it is not installed, as on a Space.
+    paths = os.pathsep.join([*filter(None, sys.path), str(Path(__file__).resolve().parents[2])])
+    if sys.stderr.isatty():
+        note(f"Exporting {checkpoint.name}. This happens once.")
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONPATH": paths})
+    if done.returncode == 2 and done.stdout:
+        raise MrcError(json.loads(done.stdout.splitlines()[-1]))
+    if done.returncode:
+        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise MrcError(f"Cannot export {checkpoint.name}: {reason or 'out of memory?'}")
+
+
+def _evict(newest: Path) -> None:
+    """Keep the models that were used last, as many as fit, and none that has long been unused."""
+    total = 0
+    for folder in sorted(newest.parent.glob("[!.]*"), key=lambda path: -path.stat().st_mtime):
+        total += sum(path.stat().st_size for path in folder.glob("*"))
+        unused = time.time() - folder.stat().st_mtime > _KEPT_SECONDS
+        if folder != newest and (total > _KEPT_BYTES or unused):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_whole(folder: Path) -> bool:
+    """A file that has not been written to since it was made is not read through again."""
+    try:
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        for name in _FILES:
+            *stamp, checksum = manifest[name]
+            if _stamp(folder / name) != stamp and _checksum(folder / name) != checksum:
+                return False
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+    return True
+
+
+def _key(checkpoint: Checkpoint, task: Task) -> str:
+    sources = []
+    for pattern in "config.json", *TOKENIZER_FILES, "*.safetensors*":
+        sources += sorted(checkpoint.base.glob(pattern))
+    if checkpoint.adapter:
+        sources += [checkpoint.adapter / ADAPTER_CONFIG, checkpoint.adapter / ADAPTER_WEIGHTS]
+    digest = hashlib.sha256(f"{_EXPORT_VERSION} {task}".encode())
+    for path in sources:
+        small = path.stat().st_size < _HASHED_BYTES
+        digest.update(
+            path.read_bytes() if small else ascii((path.resolve(), _stamp(path))).encode()
+        )
+    return digest.hexdigest()[:24]
+
+
+def _stamp(path: Path) -> list[int]:
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns]
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

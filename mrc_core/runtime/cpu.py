@@ -1,0 +1,86 @@
+"""Running an exported model on the CPU with OpenVINO. Nothing here imports torch."""
+
+import os
+import threading
+import weakref
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import openvino
+import tokenizers
+from numpy.typing import NDArray
+
+from mrc_core.files import file_digest
+from mrc_core.runtime.cache import (
+    EMBEDDINGS_FILE,
+    GRAPH_FILE,
+    TOKENIZER_FILE,
+    Task,
+    exported_folder,
+)
+from mrc_core.runtime.checkpoint import Checkpoint
+from mrc_core.runtime.embeddings import Embeddings
+from mrc_core.text.vocabulary import Vocabulary
+
+Row = tuple[Sequence[int], Sequence[int]]  # Token IDs and their type IDs.
+
+_MOST_THREADS = 8
+# XLM-R's vocabulary takes most of a second and 250 MB, so models with the same one share it.
+_vocabularies: weakref.WeakValueDictionary[bytes, Vocabulary] = weakref.WeakValueDictionary()
+_vocabularies_lock = threading.Lock()
+
+
+class CpuModel:
+    """Runs each row alone and unpadded, so that no result depends on its batch.
+
+    The cores are divided among `streams` rows at a time. Threads may share the model.
+    """
+
+    def __init__(self, checkpoint: Checkpoint, task: Task, *, streams: int) -> None:
+        folder = exported_folder(checkpoint, task)
+        options = {
+            "NUM_STREAMS": streams,
+            "INFERENCE_NUM_THREADS": thread_count(),
+            "INFERENCE_PRECISION_HINT": "f32",  # Else bf16 or fp16, by the processor.
+            "ENABLE_CPU_PINNING": False,  # A pinned thread cannot leave a busy core.
+        }
+        self._workers = ThreadPoolExecutor(streams)
+        self._local = threading.local()
+        compiling = self._workers.submit(
+            openvino.Core().compile_model, folder / GRAPH_FILE, "CPU", options
+        )
+        self.vocabulary = _load_vocabulary(folder / TOKENIZER_FILE)
+        self._embeddings = Embeddings(folder / EMBEDDINGS_FILE)
+        self._compiled = compiling.result()
+
+    def __call__(self, rows: Sequence[Row]) -> list[NDArray[np.float32]]:
+        return list(self._workers.map(self._run, rows))
+
+    def _run(self, row: Row) -> NDArray[np.float32]:
+        if not hasattr(self._local, "request"):
+            self._local.request = self._compiled.create_infer_request()
+        ids, type_ids = row
+        inputs = [self._embeddings(ids)[None], np.array([type_ids], np.int64)]
+        output: NDArray[np.float32] = self._local.request.infer(inputs)[0][0]
+        return output
+
+
+def thread_count() -> int:
+    """MRC_THREADS, or the cores that this process may use: a container sees its host's too."""
+    if (asked := os.environ.get("MRC_THREADS", "")).isdecimal() and int(asked):
+        return int(asked)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    limit = Path("/sys/fs/cgroup/cpu.max")
+    quota, period = limit.read_text().split() if limit.exists() else ("max", "")
+    allowed = _MOST_THREADS if quota == "max" else max(1, round(int(quota) / int(period)))
+    return min(cores or 1, allowed, _MOST_THREADS)
+
+
+def _load_vocabulary(path: Path) -> Vocabulary:
+    key = file_digest(path)
+    with _vocabularies_lock:
+        vocabulary = _vocabularies.get(key) or Vocabulary(tokenizers.Tokenizer.from_file(str(path)))
+        _vocabularies[key] = vocabulary
+    return vocabulary
