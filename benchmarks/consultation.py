@@ -17,7 +17,7 @@ from mrc_core.data.records import Record
 from mrc_core.documents.reading import read_documents
 from mrc_core.files import read_json, read_text, write_json
 from mrc_core.progress import track
-from mrc_core.reader.remembering import Remembering
+from mrc_core.reader.window_cache import WindowCache
 from tools.calibration import is_right
 
 RESULTS = Path(__file__).with_name("consultation.json")
@@ -106,7 +106,7 @@ def main() -> None:
         ),
     }
     reader = Reader.load()
-    reader.backend = Remembering(reader.backend)  # Each question is asked more than once.
+    reader.backend = WindowCache(reader.backend)  # Each question is asked more than once.
     for name in given.indexes or runs:
         build, asked = runs[name]
         log = given.log and given.log / f"{name}.jsonl"

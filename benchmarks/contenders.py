@@ -19,7 +19,7 @@ LENGTH, OVERLAP, LONGEST_ANSWER = 384, 96, 64  # The shipped reader's windows.
 def ours(name: str) -> Answerer:
     from mrc_core import Reader
 
-    reader = Reader.load(backend=name.removesuffix("-whole"), early_exit="whole" not in name)
+    reader = Reader.load(backend=name)
     return lambda pairs: [found[0].text for found in reader.ask_many(pairs, always_answer=True)]
 
 

@@ -1,4 +1,4 @@
-"""What int8 and early exit cost in EM and F1, against reading every window in fp32."""
+"""What int8 costs in EM and F1, against fp32."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,7 +10,7 @@ from mrc_core.progress import track
 
 
 def measure_precision(sets: dict[str, Sequence[Record]]) -> dict[str, Any]:
-    readers = [Reader.load(backend="torch", early_exit=False), Reader.load(backend="onnx")]
+    readers = [Reader.load(backend="torch"), Reader.load(backend="openvino")]
     report = {}
     for name, records in sets.items():
         fp32, default = (

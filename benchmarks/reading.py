@@ -17,15 +17,14 @@ from benchmarks.contenders import Pairs
 from mrc_core.data.metrics import exact_match, f1
 from mrc_core.data.records import Record
 from mrc_core.progress import track
-from mrc_core.reader.onnx_backend import thread_count
+from mrc_core.runtime.cpu import thread_count
 
 ENVIRONMENTS = Path(__file__).with_name(".envs")
 PEERS = {"haystack": ["transformers-haystack"], "pipeline": ["transformers<5"]}
 # A label, and the contender behind it.
 ROWS = {
-    "patent-mrc": "onnx",
-    "patent-mrc, every window": "onnx-whole",
-    "patent-mrc, every window in PyTorch fp32": "torch-whole",
+    "patent-mrc": "openvino",
+    "patent-mrc in PyTorch fp32": "torch",
     "Haystack": "haystack",
     "transformers 4 pipeline": "pipeline",
     "bare fp32 loop": "bare",
@@ -107,7 +106,7 @@ def compare_readers(records: Sequence[Record], warm_up: Record) -> dict[str, Any
 
 def first_answer_seconds(record: Record) -> dict[str, float]:
     """From starting a process to its first answer, with every file in the system's cache."""
-    seconds: dict[str, list[float]] = {name: [] for name in ("onnx", *PEERS)}
+    seconds: dict[str, list[float]] = {name: [] for name in ("openvino", *PEERS)}
     for _ in range(_STARTS):
         for name, times in seconds.items():
             began = time.perf_counter()

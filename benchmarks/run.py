@@ -13,7 +13,7 @@ from typing import Any
 from benchmarks import precision, reading, scaling, training
 from mrc_core.data.dataset import read_dataset
 from mrc_core.files import read_json, write_json
-from mrc_core.reader.onnx_backend import thread_count
+from mrc_core.runtime.cpu import thread_count
 
 RESULTS = Path(__file__).with_name("results.json")
 

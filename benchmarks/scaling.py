@@ -67,8 +67,8 @@ def ask_index(folder: str) -> dict[str, float]:
 
 
 def read_passage(times: str) -> dict[str, float]:
-    """The worst case, in which no glance ends the reading. The median of three."""
-    reader = Reader.load(early_exit=False)
+    """The median of three."""
+    reader = Reader.load()
     text = "\n".join(passage.text for passage in load_handbook())
     reader.ask("심사청구는 언제까지 하나요?", text[-500:])
     seconds, size = [], _PASSAGE_CHARS * int(times)

@@ -19,7 +19,7 @@ def resource(*parts: str) -> Path:
 
 
 def cache_dir() -> Path:
-    """Prepared models and other things that can be made again."""
+    """Exported models and other things that can be made again."""
     return Path(os.environ.get("MRC_CACHE") or platformdirs.user_cache_dir("patent-mrc"))
 
 

@@ -21,8 +21,8 @@ from mrc_core.progress import track
 from mrc_core.reader.answer import Answer, make_answer
 from mrc_core.reader.confidence import evidence
 from mrc_core.reader.reader import Reader
-from mrc_core.reader.remembering import Remembering
 from mrc_core.reader.settings import ReaderSettings
+from mrc_core.reader.window_cache import WindowCache
 from mrc_core.search.index import Index
 from mrc_core.search.knowledge import load_hints
 from mrc_core.search.scoring import Query
@@ -32,7 +32,6 @@ from tools.softmax_fit import fit_logistic, fit_softmax
 RIGHT_F1 = 0.5
 _THRESHOLD = 0.6  # An answer that is shown is clearly more likely right than wrong.
 _PASSAGE_THRESHOLD = 0.35  # Lower, because whoever gave the passage has it before their eyes.
-_EARLY_EXIT = 10.0  # Lower bars began to lose answers on held-out training questions.
 _READ_IN_SENTENCE = ("yes_no", "list", "fee")
 _SHORT_CHARS = 22
 _SPAN_QUESTIONS = 230  # Of each source. The other kinds are few, and all are taken.
@@ -68,9 +67,8 @@ def calibrate_shipped(own: PatentQuestions) -> dict[str, Any]:
         for name in ("statutes", "handbook")
     )
     outside = own.read("out-of-scope-dev")
-    reader = Reader.load(backend="onnx")
-    reader.settings = reader.settings.calibrated(early_exit=_EARLY_EXIT)
-    reader.backend = Remembering(reader.backend)  # The report consults again.
+    reader = Reader.load(backend="openvino")
+    reader.backend = WindowCache(reader.backend)  # The report consults again.
     # One question in four has no answer: a near miss, or on another subject than its passage.
     answerable = _sample([record for record in statutes + handbook if record.answers], 300)
     unanswerable = [record for record in statutes + handbook if not record.answers]
@@ -104,7 +102,7 @@ def calibrate_shipped(own: PatentQuestions) -> dict[str, Any]:
 
 def calibrate_reader(reader: Reader, records: Sequence[Record]) -> ReaderSettings:
     """Platt scaling of the best span of each passage."""
-    read = [reader.skim([(r.question, r.passage)])[0][0] for r in track(records, "Reading")]
+    read = [reader.read([(r.question, r.passage)])[0][0] for r in track(records, "Reading")]
     labels = [is_right(r.passage[s.start : s.end], r) for r, s in zip(records, read, strict=True)]
     rows = [(*evidence(r.question, r.passage, s), 1.0) for r, s in zip(records, read, strict=True)]
     slope, overlap, intercept = fit_logistic(rows, labels)

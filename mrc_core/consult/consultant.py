@@ -104,8 +104,8 @@ class Consultant:
             Candidate(
                 hit,
                 *strip(hit.passage.text, *hit.chunk.to_passage(span.start, span.end)),
-                self.reader.belief(*pair, span),
-                span.share,
+                self.reader.log_odds(*pair, span),
+                span.probability,
             )
             for hit, pair, spans in zip(
                 chosen, pairs, self.reader.read(pairs, top_k=_SPANS), strict=True

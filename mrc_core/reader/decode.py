@@ -21,17 +21,17 @@ _POOLED = 40  # Fixed, so that the first answer does not depend on how many are 
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
-    """`score` is the log-odds against "no answer"; `share` its part of all the passage's spans.
+class ScoredSpan:
+    """`score` is the log-odds against "no answer", and `probability` its softmax over the passage.
 
-    `rivals` is the share of the spans that are much the same but for their edges.
+    `variants` is the total probability of the spans that differ from it only at their edges.
     """
 
     start: int
     end: int
     score: float
-    share: float
-    rivals: float = 0.0
+    probability: float
+    variants: float = 0.0
 
 
 def decode(
@@ -42,7 +42,7 @@ def decode(
     longest: int,
     mend: Mend,
     top_k: int,
-) -> list[Span]:
+) -> list[ScoredSpan]:
     """The best spans that neither overlap nor repeat each other's text.
 
     Logits count from their window's first token, where the model points when there is no answer.
@@ -57,18 +57,19 @@ def decode(
         return []
     best = sorted(scores, key=scores.__getitem__, reverse=True)
     weights = np.exp(np.array([scores[span] for span in best]) - scores[best[0]])
-    shares = (weights / weights.sum()).tolist()
-    mended = (Span(*mend(*s), scores[s], share) for s, share in zip(best, shares, strict=True))
+    probabilities = (weights / weights.sum()).tolist()
+    mended = (ScoredSpan(*mend(*s), scores[s], p) for s, p in zip(best, probabilities, strict=True))
     spans = (span for span in mended if passage[span.start : span.end].strip())
     leading = _pool(passage, islice(spans, _POOLED))
     # Bare punctuation is an answer only where the passage has nothing else.
-    chosen = list(islice(distinct(passage, chain(leading, spans)), top_k)) or leading[:1]
+    chosen = list(islice(_distinct(passage, chain(leading, spans)), top_k)) or leading[:1]
     return [
-        replace(c, rivals=sum(s.share for s in leading if _is_rival(passage, c, s))) for c in chosen
+        replace(c, variants=sum(s.probability for s in leading if _is_variant(passage, c, s)))
+        for c in chosen
     ]
 
 
-def _is_rival(passage: str, one: Span, other: Span) -> bool:
+def _is_variant(passage: str, one: ScoredSpan, other: ScoredSpan) -> bool:
     """Whether another span would score an F1 of a half or more against this one."""
 
     def size(start: int, end: int) -> int:
@@ -78,24 +79,24 @@ def _is_rival(passage: str, one: Span, other: Span) -> bool:
     return one != other and 4 * shared >= size(one.start, one.end) + size(other.start, other.end)
 
 
-def _pool(passage: str, spans: Iterable[Span]) -> list[Span]:
-    """Spans with the same text pool their share, and the first of them stands for all."""
-    pooled: dict[str, Span] = {}
+def _pool(passage: str, spans: Iterable[ScoredSpan]) -> list[ScoredSpan]:
+    """Spans with the same text pool their probability, and the first of them stands for all."""
+    pooled: dict[str, ScoredSpan] = {}
     for span in spans:
         text = passage[span.start : span.end]
         known = pooled.get(text)
         pooled[text] = (
-            Span(known.start, known.end, known.score, known.share + span.share) if known else span
+            replace(known, probability=known.probability + span.probability) if known else span
         )
 
-    def log_probability(span: Span) -> float:
-        return math.log(max(span.share, 1e-300)) - float(np.logaddexp(0, -span.score / 2))
+    def log_probability(span: ScoredSpan) -> float:
+        return math.log(max(span.probability, 1e-300)) - float(np.logaddexp(0, -span.score / 2))
 
     return sorted(pooled.values(), key=log_probability, reverse=True)
 
 
-def distinct(passage: str, spans: Iterable[Span]) -> Iterator[Span]:
-    chosen: dict[str, Span] = {}
+def _distinct(passage: str, spans: Iterable[ScoredSpan]) -> Iterator[ScoredSpan]:
+    chosen: dict[str, ScoredSpan] = {}
     for span in spans:
         text = passage[span.start : span.end]
         apart = all(span.end <= c.start or c.end <= span.start for c in chosen.values())

@@ -10,11 +10,10 @@ from mrc_core.limits import check_passage, check_question
 from mrc_core.reader.answer import Answer, make_answer
 from mrc_core.reader.backends import load_backend
 from mrc_core.reader.confidence import evidence, sigmoid
-from mrc_core.reader.decode import Backend, Mend, Span, decode, distinct
-from mrc_core.reader.glance import glance_at
+from mrc_core.reader.decode import Backend, Mend, ScoredSpan, decode
 from mrc_core.reader.kinds import wants_list
 from mrc_core.reader.settings import ReaderSettings
-from mrc_core.reader.windows import Window, Windower
+from mrc_core.reader.windows import Windower
 from mrc_core.runtime.checkpoint import Checkpoint, find_checkpoint
 from mrc_core.text.analyzers import get_analyzer
 from mrc_core.text.morphemes import Analyzer, Morpheme
@@ -24,8 +23,6 @@ from mrc_core.text.vocabulary import Vocabulary
 
 _PAIRS_AT_ONCE = 64
 _CACHED_CHARS = 20_000
-
-Tokenized = Sequence[tuple[Tokens, Tokens]]  # Questions and their passages.
 
 
 class Reader:
@@ -58,16 +55,10 @@ class Reader:
         *,
         backend: str = "auto",
         analyzer: Analyzer | None = None,
-        early_exit: bool = True,
     ) -> "Reader":
-        """Load a reader by folder or hub name. `analyzer` replaces the one that it recorded.
-
-        Without `early_exit` it reads every window, however sure its first glance would be.
-        """
+        """Load a reader by folder or hub name. `analyzer` replaces the one that it recorded."""
         checkpoint = find_checkpoint(model)
         settings = ReaderSettings.load(checkpoint.folder)
-        if not early_exit:
-            settings = settings.calibrated(early_exit=None)
         vocabulary, runner = load_backend(checkpoint, backend)
         return cls(checkpoint, settings, vocabulary, runner, analyzer=analyzer)
 
@@ -84,51 +75,20 @@ class Reader:
         threshold = 0.0 if always_answer else self.settings.calibration.threshold
         remaining = iter(pairs)
         while batch := list(islice(remaining, _PAIRS_AT_ONCE)):
-            for pair, spans in zip(batch, self.skim(batch, top_k=top_k), strict=True):
+            for pair, spans in zip(batch, self.read(batch, top_k=top_k), strict=True):
                 # A runner-up is never surer than the answers before it.
-                beliefs = accumulate((self.belief(*pair, span) for span in spans), min)
+                log_odds = accumulate((self.log_odds(*pair, span) for span in spans), min)
                 yield [
                     make_answer(*pair, span.start, span.end, confidence)
-                    for span, confidence in zip(spans, map(sigmoid, beliefs), strict=True)
+                    for span, confidence in zip(spans, map(sigmoid, log_odds), strict=True)
                     if confidence >= threshold
                 ]
 
-    def read(self, pairs: Sequence[tuple[str, str]], *, top_k: int = 1) -> list[list[Span]]:
-        """The best spans of each pair, however weak, from reading the whole passage."""
+    def read(self, pairs: Sequence[tuple[str, str]], *, top_k: int = 1) -> list[list[ScoredSpan]]:
+        """The best spans of each pair, however weak, from every window of its passage."""
         _check(pairs, top_k)
-        tokenized = self._tokenized(pairs)
-        return self._spans(pairs, tokenized, [self.windower.slide(*t) for t in tokenized], top_k)
-
-    def skim(self, pairs: Sequence[tuple[str, str]], *, top_k: int = 1) -> list[list[Span]]:
-        """As `read`, but a glance that is sure gives the first span; only others need the rest."""
-        bar = self.settings.calibration.early_exit
-        if bar is None:
-            return self.read(pairs, top_k=top_k)
-        _check(pairs, top_k)
-        tokenized = self._tokenized(pairs)
-        glances = [glance_at(*p, t, self.windower) for p, t in zip(pairs, tokenized, strict=True)]
-        seen = self._spans(pairs, tokenized, [[g.window] if g else [] for g in glances], 1)
-        sure = [
-            [span for span in spans if glance and glance.settles(span, bar)]
-            for spans, glance in zip(seen, glances, strict=True)
-        ]
-        windows = [
-            self.windower.slide(*tokens) if len(found) < top_k else []
-            for found, tokens in zip(sure, tokenized, strict=True)
-        ]
-        rest = self._spans(pairs, tokenized, windows, top_k)
-        return [
-            list(islice(distinct(passage, first + others), top_k)) if first else others
-            for (_, passage), first, others in zip(pairs, sure, rest, strict=True)
-        ]
-
-    def _spans(
-        self,
-        pairs: Sequence[tuple[str, str]],
-        tokenized: Tokenized,
-        windows: Sequence[Sequence[Window]],
-        top_k: int,
-    ) -> list[list[Span]]:
+        tokenized = [(self._tokens(question), self._tokens(passage)) for question, passage in pairs]
+        windows = [self.windower.slide(*tokens) for tokens in tokenized]
         logits = iter(self.backend([window for group in windows for window in group]))
         return [
             decode(
@@ -146,14 +106,11 @@ class Reader:
             )
         ]
 
-    def belief(self, question: str, passage: str, span: Span) -> float:
+    def log_odds(self, question: str, passage: str, span: ScoredSpan) -> float:
         """The calibrated log-odds that a span is right."""
         weights = self.settings.calibration
         odds, overlap = evidence(question, passage, span)
         return weights.slope * odds + weights.overlap * overlap + weights.intercept
-
-    def _tokenized(self, pairs: Sequence[tuple[str, str]]) -> Tokenized:
-        return [(self._tokens(question), self._tokens(passage)) for question, passage in pairs]
 
     def _tokens(self, text: str) -> Tokens:
         short = len(text) <= _CACHED_CHARS

@@ -44,17 +44,13 @@ class WindowSettings(Strict):
 
 
 class Calibration(Strict):
-    """The weights of `confidence.evidence` in the log-odds that an answer is right.
-
-    `early_exit` is the bar from which a glance settles the answer, so that the rest of the passage
-    is not read. It suits only a model that was trained to say "no answer".
-    """
+    """The weights of `confidence.evidence` in the log-odds that an answer is right."""
 
     slope: float = 1.0
     overlap: float = 0.0
     intercept: float = 0.0
     threshold: float = Field(default=0.1, ge=0, le=1)
-    early_exit: float | None = None
+    early_exit: float | None = Field(default=None, exclude=True)  # In older files, and ignored.
 
 
 class ReaderSettings(Strict):
@@ -71,7 +67,7 @@ class ReaderSettings(Strict):
             return cls(tokenization=Tokenization(analyzer="none", snap=True))
         return read_versioned(path, cls, FORMAT_VERSION, f"The reader in {folder}")
 
-    def calibrated(self, **values: float | None) -> "ReaderSettings":
+    def calibrated(self, **values: float) -> "ReaderSettings":
         return self.model_copy(update={"calibration": self.calibration.model_copy(update=values)})
 
     def save(self, folder: Path) -> None:

@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 import transformers
 
-from mrc_core.errors import MrcError
+from mrc_core.errors import MrcError, first_line
 from mrc_core.reader.decode import Logits
 from mrc_core.reader.windows import Window
 from mrc_core.runtime.checkpoint import Checkpoint
@@ -31,6 +32,15 @@ def model_inputs(model: Any, windows: Sequence[Window]) -> dict[str, torch.Tenso
     return {name: tensor.to(device) for name, tensor in inputs.items()}
 
 
+@contextmanager
+def _gpu_errors() -> Iterator[None]:
+    """A card that is full, or too old for this PyTorch."""
+    try:
+        yield
+    except (torch.OutOfMemoryError, torch.AcceleratorError) as error:
+        raise MrcError(f"The GPU cannot run this reader: {first_line(error)}") from error
+
+
 class TorchBackend:
     """Runs windows of like length together, up to `batch_tokens` at a time."""
 
@@ -47,7 +57,8 @@ class TorchBackend:
         if device == "cpu":
             # One at a time: padding moves the last digits, and a batch gains little on a CPU.
             return cls(model, batch_tokens=1)
-        return cls(model.to(device, torch.float16), batch_tokens=32_768)
+        with _gpu_errors():
+            return cls(model.to(device, torch.float16), batch_tokens=32_768)
 
     def __call__(self, windows: Sequence[Window]) -> list[Logits]:
         order = sorted(range(len(windows)), key=lambda i: -len(windows[i].ids))
@@ -55,7 +66,7 @@ class TorchBackend:
         while len(results) < len(order):
             size = max(1, self._batch_tokens // len(windows[order[len(results)]].ids))
             batch = order[len(results) : len(results) + size]
-            with self._lock, torch.no_grad():
+            with self._lock, torch.no_grad(), _gpu_errors():
                 output = self.model(**model_inputs(self.model, [windows[i] for i in batch]))
             logits = torch.stack([output.start_logits, output.end_logits], -1).float().cpu().numpy()
             results |= {i: row[: len(windows[i].ids)] for i, row in zip(batch, logits, strict=True)}

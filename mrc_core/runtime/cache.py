@@ -17,7 +17,7 @@ import filelock
 
 from mrc_core.errors import MrcError
 from mrc_core.files import write_json
-from mrc_core.paths import cache_dir
+from mrc_core.paths import cache_dir, resource
 from mrc_core.progress import note
 from mrc_core.runtime.checkpoint import ADAPTER_CONFIG, ADAPTER_WEIGHTS, TOKENIZER_FILES, Checkpoint
 
@@ -28,11 +28,11 @@ WEIGHTS_FILE = "model.bin"
 EMBEDDINGS_FILE = "embeddings.npy"
 TOKENIZER_FILE = "tokenizer.json"
 
-_EXPORT_VERSION = 1  # Raise it when `export.py` would write other files than before.
+_EXPORT_VERSION = 2  # Raise it when `export.py` would write other files than before.
 _FILES = (GRAPH_FILE, WEIGHTS_FILE, EMBEDDINGS_FILE, TOKENIZER_FILE)
 _MANIFEST = "manifest.json"
 _HASHED_BYTES = 64 * 2**20  # Larger files are known by their path, size and time of change.
-_KEPT_BYTES = 2 * 2**30
+_KEPT_BYTES = 3 * 2**30
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
@@ -49,12 +49,23 @@ def exported_folder(checkpoint: Checkpoint, task: Task) -> Path:
             if not _is_whole(folder):  # Another process may have made it while we waited.
                 _make(checkpoint, task, folder)
                 _evict(folder)
+                shutil.rmtree(cache_dir() / "prepared", ignore_errors=True)  # ONNX Runtime's.
     except OSError as error:
         raise MrcError(
             f"Cannot write the model cache {folder.parent}: {error.strerror}. "
             "MRC_CACHE names another folder."
         ) from error
     return folder
+
+
+def calibration_file(checkpoint: Checkpoint, task: Task) -> Path | None:
+    """The questions that fix the ranges of a model's activations, which is the fastest int8.
+
+    Only the shipped readers are known to keep their accuracy so. Any other model's activations
+    are quantised as it runs, which suits every language and needs no text.
+    """
+    calibrated = checkpoint.is_shipped and task == "question-answering"
+    return resource("assets", "qa", "handbook-train.json") if calibrated else None
 
 
 def _make(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
@@ -92,7 +103,7 @@ def _evict(newest: Path) -> None:
     """Keep the models that were used last, as many as fit, and none that has long been unused."""
     total = 0
     for folder in sorted(newest.parent.glob("[!.]*"), key=lambda path: -path.stat().st_mtime):
-        total += sum(path.stat().st_size for path in folder.glob("*"))
+        total += sum(path.stat().st_size for path in folder.rglob("*"))
         unused = time.time() - folder.stat().st_mtime > _KEPT_SECONDS
         if folder != newest and (total > _KEPT_BYTES or unused):
             shutil.rmtree(folder, ignore_errors=True)
@@ -112,7 +123,7 @@ def _is_whole(folder: Path) -> bool:
 
 
 def _key(checkpoint: Checkpoint, task: Task) -> str:
-    sources = []
+    sources = [path] if (path := calibration_file(checkpoint, task)) else []
     for pattern in "config.json", *TOKENIZER_FILES, "*.safetensors*":
         sources += sorted(checkpoint.base.glob(pattern))
     if checkpoint.adapter:

@@ -48,6 +48,10 @@ class Checkpoint:
         return self.adapter or self.base
 
     @property
+    def is_shipped(self) -> bool:
+        return self.folder.is_relative_to(resource("assets"))
+
+    @property
     def config(self) -> dict[str, Any]:
         return _read_object(self.base / "config.json")
 

@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import openvino
@@ -18,6 +19,7 @@ from mrc_core.runtime.cache import (
     GRAPH_FILE,
     TOKENIZER_FILE,
     Task,
+    calibration_file,
     exported_folder,
 )
 from mrc_core.runtime.checkpoint import Checkpoint
@@ -33,26 +35,31 @@ _vocabularies_lock = threading.Lock()
 
 
 class CpuModel:
-    """Runs each row alone and unpadded, so that no result depends on its batch.
+    """Runs each row alone, so that no result depends on its batch.
 
     The cores are divided among `streams` rows at a time. Threads may share the model.
     """
 
     def __init__(self, checkpoint: Checkpoint, task: Task, *, streams: int) -> None:
         folder = exported_folder(checkpoint, task)
+        core = openvino.Core()
+        # Between a calibrated model's int8 products, bf16 is faster and adds next to no error.
+        capabilities = core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        bf16 = calibration_file(checkpoint, task) and "BF16" in capabilities
         options = {
             "NUM_STREAMS": streams,
             "INFERENCE_NUM_THREADS": thread_count(),
-            "INFERENCE_PRECISION_HINT": "f32",  # Else bf16 or fp16, by the processor.
+            "INFERENCE_PRECISION_HINT": "bf16" if bf16 else "f32",
             "ENABLE_CPU_PINNING": False,  # A pinned thread cannot leave a busy core.
+            "CACHE_DIR": str(folder / "compiled"),
+            "CACHE_MODE": "OPTIMIZE_SIZE",  # With no second copy of the weights.
         }
         self._workers = ThreadPoolExecutor(streams)
         self._local = threading.local()
-        compiling = self._workers.submit(
-            openvino.Core().compile_model, folder / GRAPH_FILE, "CPU", options
-        )
+        compiling = self._workers.submit(core.compile_model, folder / GRAPH_FILE, "CPU", options)
         self.vocabulary = _load_vocabulary(folder / TOKENIZER_FILE)
         self._embeddings = Embeddings(folder / EMBEDDINGS_FILE)
+        self._positions = checkpoint.positions
         self._compiled = compiling.result()
 
     def __call__(self, rows: Sequence[Row]) -> list[NDArray[np.float32]]:
@@ -61,10 +68,24 @@ class CpuModel:
     def _run(self, row: Row) -> NDArray[np.float32]:
         if not hasattr(self._local, "request"):
             self._local.request = self._compiled.create_infer_request()
-        ids, type_ids = row
-        inputs = [self._embeddings(ids)[None], np.array([type_ids], np.int64)]
+        inputs = row_inputs(row, self._embeddings, self._positions)
         output: NDArray[np.float32] = self._local.request.infer(inputs)[0][0]
         return output
+
+
+def row_inputs(row: Row, embeddings: Embeddings, positions: int) -> list[NDArray[Any]]:
+    """Embeddings, type IDs and a mask, each with a leading axis of 1.
+
+    OpenVINO generates kernels for each new length, which takes as long as reading 60 tokens. So a
+    row is padded to one of a few lengths, which depends on nothing but its own.
+    """
+    ids, type_ids = row
+    padding = min(-len(ids) % (8 if len(ids) < 64 else 16), positions - len(ids))
+    return [
+        np.pad(embeddings(ids), ((0, padding), (0, 0)), "edge")[None],
+        np.array([[*type_ids, *[0] * padding]], np.int64),
+        np.array([[1] * len(ids) + [0] * padding], np.float32),
+    ]
 
 
 def thread_count() -> int:

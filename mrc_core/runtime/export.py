@@ -3,6 +3,7 @@
 It runs in a process of its own, so that torch and the fp32 weights never weigh on the caller.
 """
 
+import gc
 import json
 import sys
 from pathlib import Path
@@ -10,13 +11,24 @@ from typing import Any
 
 import nncf
 import openvino
+import tokenizers
 import torch
 import transformers
+from nncf.quantization.range_estimator import RangeEstimatorParametersSet
+from numpy.typing import NDArray
 
+from mrc_core.data.dataset import read_dataset
 from mrc_core.errors import MrcError, first_line
-from mrc_core.runtime.cache import EMBEDDINGS_FILE, GRAPH_FILE, TOKENIZER_FILE, Task
+from mrc_core.runtime.cache import (
+    EMBEDDINGS_FILE,
+    GRAPH_FILE,
+    TOKENIZER_FILE,
+    Task,
+    calibration_file,
+)
 from mrc_core.runtime.checkpoint import Checkpoint
-from mrc_core.runtime.embeddings import save_embeddings
+from mrc_core.runtime.cpu import Row, row_inputs
+from mrc_core.runtime.embeddings import Embeddings, save_embeddings
 from mrc_core.runtime.torch_models import load_trained
 
 _AUTO_CLASSES = {
@@ -24,38 +36,88 @@ _AUTO_CLASSES = {
     "embedding": transformers.AutoModel,
     "classification": transformers.AutoModelForSequenceClassification,
 }
+_SAMPLES = 10
+_SMOOTHING = 0.55  # How much of a channel's range SmoothQuant moves into the weights.
 
 
 class _OneRow(torch.nn.Module):
-    """The model for one unpadded row, with the embedding table left outside."""
+    """The model for one row, as `cpu.row_inputs` gives it: the embedding table stays outside."""
 
     def __init__(self, model: Any, task: Task) -> None:
         super().__init__()
         self.model = model
         self.task = task
 
-    def forward(self, embeddings: torch.Tensor, type_ids: torch.Tensor) -> torch.Tensor:
-        output = self.model(inputs_embeds=embeddings, token_type_ids=type_ids)
+    def forward(
+        self, embeddings: torch.Tensor, type_ids: torch.Tensor, mask: torch.Tensor
+    ) -> torch.Tensor:
+        additive = (mask[:, None, None] - 1) * 1e4  # (1, 1, 1, tokens)
+        output = self.model(
+            inputs_embeds=embeddings, token_type_ids=type_ids, attention_mask=additive
+        )
         if self.task == "question-answering":
             return torch.stack([output.start_logits, output.end_logits], -1)  # (1, tokens, 2)
         if self.task == "embedding":
-            return output.last_hidden_state.mean(1)  # (1, width)
+            return (output.last_hidden_state * mask[..., None]).sum(1) / mask.sum()  # (1, width)
         return output.logits[:, 0]  # (1,)
 
 
 def export(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
+    graph = _convert(checkpoint, task, folder)
+    gc.collect()  # The traced modules hold the fp32 embedding table in cycles.
+    tokenizer = checkpoint.load_vocabulary().backend
+    tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
+    if path := calibration_file(checkpoint, task):
+        embeddings, most = Embeddings(folder / EMBEDDINGS_FILE), checkpoint.positions
+        rows = _calibration_rows(path, tokenizer)
+        graph = _quantize(graph, [row_inputs(row, embeddings, most) for row in rows])
+    else:
+        graph = nncf.compress_weights(graph, mode=nncf.CompressWeightsMode.INT8_SYM)
+    openvino.save_model(graph, folder / GRAPH_FILE, compress_to_fp16=False)
+
+
+def _convert(checkpoint: Checkpoint, task: Task, folder: Path) -> openvino.Model:
     model = load_trained(_AUTO_CLASSES[task], checkpoint)
-    checkpoint.load_vocabulary().backend.save(str(folder / TOKENIZER_FILE), pretty=False)
     table = model.get_input_embeddings().weight.detach().numpy()
     save_embeddings(table, folder / EMBEDDINGS_FILE)
-    example = torch.zeros(1, 8, table.shape[1]), torch.zeros(1, 8, dtype=torch.int64)
+    width = table.shape[1]
+    example = torch.zeros(1, 8, width), torch.zeros(1, 8, dtype=torch.int64), torch.ones(1, 8)
     with torch.no_grad():
         traced = torch.jit.trace(_OneRow(model, task).eval(), example, check_trace=False)
-    graph = openvino.convert_model(
-        traced, example_input=example, input=[[1, -1, table.shape[1]], [1, -1]]
+    shapes = [[1, -1, width], [1, -1], [1, -1]]
+    return openvino.convert_model(traced, example_input=example, input=shapes)
+
+
+def _calibration_rows(path: Path, tokenizer: tokenizers.Tokenizer) -> list[Row]:
+    """Every third question stands beside another's passage, which does not answer it."""
+    records = read_dataset(path)
+    chosen = records[:: len(records) // _SAMPLES][:_SAMPLES]
+    pairs = [
+        tokenizer.encode(record.question, chosen[i if i % 3 else i - 1].passage)
+        for i, record in enumerate(chosen)
+    ]
+    return [(pair.ids, pair.type_ids) for pair in pairs]
+
+
+def _quantize(graph: openvino.Model, samples: list[list[NDArray[Any]]]) -> openvino.Model:
+    options = nncf.AdvancedQuantizationParameters(
+        smooth_quant_alphas=nncf.AdvancedSmoothQuantParameters(matmul=_SMOOTHING),
+        activations_range_estimator_params=RangeEstimatorParametersSet.MINMAX,
+        disable_bias_correction=True,
+        # Without VNNI a product can saturate, but rarely: 7-bit weights lose more than that does.
+        overflow_fix=nncf.OverflowFix.DISABLE,
     )
-    graph = nncf.compress_weights(graph, mode=nncf.CompressWeightsMode.INT8_SYM)
-    openvino.save_model(graph, folder / GRAPH_FILE, compress_to_fp16=False)
+    return nncf.quantize(
+        graph,
+        nncf.Dataset(samples),
+        subset_size=len(samples),
+        model_type=nncf.ModelType.TRANSFORMER,
+        # These are no faster in int8.
+        ignored_scope=nncf.IgnoredScope(
+            patterns=[".*qa_outputs.*"], types=["ScaledDotProductAttention"]
+        ),
+        advanced_parameters=options,
+    )
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 import copy
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
@@ -16,9 +16,8 @@ from mrc_core.errors import MrcError
 from mrc_core.law.passage import Passage
 from mrc_core.limits import check_passage, check_question
 from mrc_core.reader.answer import Answer
-from mrc_core.reader.decode import Backend, Logits
 from mrc_core.reader.reader import Reader
-from mrc_core.reader.windows import Window
+from mrc_core.reader.window_cache import WindowCache
 from mrc_core.runtime.checkpoint import load_vocabulary
 from mrc_core.search.index import Index, default_index_dir
 from mrc_core.text.analyzers import ANALYZER_NAMES, get_analyzer
@@ -76,7 +75,7 @@ def ask(
     elif source:
         access.check("characters in the documents", source.characters)
     once = copy.copy(reader(None if access.public else model))
-    once.backend = _remembering(once.backend)  # The runners-up cost no second pass.
+    once.backend = WindowCache(once.backend)  # The runners-up cost no second pass.
 
     def consult(top_k: int, always: bool) -> Consultation:
         if isinstance(source, str):
@@ -183,14 +182,3 @@ def _changed(folder: str | Path | None) -> int:
         if folder:
             return max(path.stat().st_mtime_ns for path in Path(folder).expanduser().iterdir())
     return 0
-
-
-def _remembering(backend: Backend) -> Callable[[Sequence[Window]], list[Logits]]:
-    known: dict[Window, Logits] = {}
-
-    def run(windows: Sequence[Window]) -> list[Logits]:
-        if new := [window for window in dict.fromkeys(windows) if window not in known]:
-            known.update(zip(new, backend(new), strict=True))
-        return [known[window] for window in windows]
-
-    return run

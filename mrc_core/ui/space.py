@@ -77,7 +77,7 @@ RUN pip install --no-cache-dir -r pre-requirements.txt \\
     && pip install --no-cache-dir -r requirements.txt
 COPY --chown=user . .
 
-# Download and prepare the model now, so that no visitor waits for it.
+# Download and export the model now, so that no visitor waits for it.
 RUN python -m mrc_core ask "특허권의 존속기간은?"
 
 # Browsers withhold Streamlit's cookie inside the Space's frame, and uploads would fail.

@@ -33,11 +33,11 @@ def test_answers_are_distinct_in_order_and_the_same_however_many_are_asked(passa
     many = spans(passage, (0, noise), top_k=8)
     for count in 1, 3:
         assert spans(passage, (0, noise), top_k=count) == many[:count] != []
-    assert sum(span.share for span in many) <= 1 + 1e-9
+    assert sum(span.probability for span in many) <= 1 + 1e-9
     for a, b in combinations(many, 2):
         assert a.end <= b.start or b.end <= a.start
         assert passage[a.start : a.end] != passage[b.start : b.end]
-        assert a.share * sigmoid(a.score / 2) >= b.share * sigmoid(b.score / 2) - 1e-9
+        assert a.probability * sigmoid(a.score / 2) >= b.probability * sigmoid(b.score / 2) - 1e-9
 
 
 def test_windows_are_compared_by_their_odds_against_no_answer():
@@ -46,10 +46,10 @@ def test_windows_are_compared_by_their_odds_against_no_answer():
     assert (best.start, best.end, best.score) == (4, 6, 8)
 
 
-def test_the_same_words_in_two_places_pool_their_share():
+def test_the_same_words_in_two_places_pool_their_probability():
     [best] = spans("가나가", (0, logits(3, (0, 0, 5), (1, 1, 5.1), (2, 2, 5))), longest=1)
     assert best.start != 1
-    assert best.share > 0.6
+    assert best.probability > 0.6
 
 
 def test_an_answer_is_never_too_long_or_backwards():

@@ -3,10 +3,12 @@
 import json
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 import tiny
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
@@ -14,6 +16,7 @@ from typer.testing import CliRunner
 from mrc_core import MrcError, Reader
 from mrc_core.cli.main import app
 from mrc_core.reader.settings import ReaderSettings
+from mrc_core.reader.torch_backend import TorchBackend
 from mrc_core.runtime.checkpoint import find_checkpoint
 
 FILLER = "출원은 서면으로 한다. "
@@ -93,6 +96,51 @@ def test_answers_do_not_depend_on_batch_order_or_threads(small):
     with ThreadPoolExecutor(4) as pool:
         alone = list(pool.map(lambda pair: small.ask(*pair, always_answer=True), pairs))
     assert list(small.ask_many(pairs[::-1], always_answer=True))[::-1] == alone
+
+
+@pytest.mark.parametrize("top_k", [1, 3])
+def test_every_token_of_a_passage_is_read_however_sure_its_first_lines_are(reader, top_k):
+    windows = []
+
+    def backend(batch):
+        windows.extend(batch)
+        return reader.backend(batch)
+
+    watched = Reader(reader.checkpoint, reader.settings, reader.tokenizer.vocabulary, backend)
+    passage = "이의신청서는 특허심판원에 낸다. " + FILLER * 60
+    assert watched.ask("이의신청서는 어디에 내나요?", passage, top_k=top_k)[0].text == "특허심판원"
+    read = {token for window in windows for token in window.covers}
+    assert read == set(range(len(reader.tokenizer.tokenize(passage))))
+
+
+def test_settings_that_were_stored_with_an_early_exit_open_and_lose_it(tmp_path):
+    stored = {"format_version": 1, "calibration": {"threshold": 0.35, "early_exit": 10.0}}
+    (tmp_path / "mrc.json").write_text(json.dumps(stored))
+    ReaderSettings.load(tmp_path).save(tmp_path)
+    assert ReaderSettings.load(tmp_path).calibration.threshold == 0.35
+    assert "early_exit" not in (tmp_path / "mrc.json").read_text()
+
+
+def test_a_gpu_is_used_only_when_it_is_asked_for(monkeypatch, tmp_path):
+    devices = []
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    monkeypatch.setattr(TorchBackend, "load", lambda _, device: devices.append(device))
+    model = tiny.make_reader(tmp_path, is_decoder=True)  # One that is not exported.
+    Reader.load(model)
+    Reader.load(model, backend="cuda")
+    monkeypatch.setenv("MRC_BACKEND", "cuda")
+    Reader.load(model)
+    assert devices == ["cpu", "cuda", "cuda"]
+
+
+@pytest.mark.parametrize("error", [torch.OutOfMemoryError, torch.AcceleratorError])
+def test_a_full_or_old_gpu_gets_one_line(monkeypatch, error):
+    reader = Reader.load(tiny.trained_reader(), backend="torch")
+    monkeypatch.setattr(
+        reader.backend.model, "forward", Mock(side_effect=error("CUDA error\nmore"))
+    )
+    with pytest.raises(MrcError, match=r"^The GPU cannot run this reader: CUDA error$"):
+        reader.ask("어디에 내나요?", FILLER)
 
 
 def test_an_unknown_back_end_is_refused():

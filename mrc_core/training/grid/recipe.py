@@ -57,7 +57,8 @@ class GridRecipe(Strict):
     output: FilePath
     runs: FilePath = Path("runs/grid")
     reference: str | None = None
-    backend: Literal["auto", "onnx", "torch", "cuda"] = "auto"
+    # Stored results are keyed by this name, so "onnx" stays as it is written and runs as openvino.
+    backend: Literal["auto", "openvino", "onnx", "torch", "cuda"] = "auto"
     every_cell: Changes = Field(default_factory=dict)
     axis: tuple[Axis, ...] = Field(min_length=1)
     evaluation: dict[Name, Evaluation] = Field(min_length=1)

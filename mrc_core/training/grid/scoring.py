@@ -12,7 +12,7 @@ from mrc_core.data.records import Record
 from mrc_core.errors import MrcError
 from mrc_core.progress import track
 from mrc_core.reader.reader import Reader
-from mrc_core.reader.remembering import Remembering
+from mrc_core.reader.window_cache import WindowCache
 from mrc_core.text.rete import is_token_run
 from mrc_core.training.grid.oracle import OracleReader
 from mrc_core.training.grid.recipe import Cell, Evaluation, digest
@@ -47,8 +47,9 @@ class RunScorer:
 
     @cached_property
     def _trained(self) -> Reader:
-        reader = Reader.load(self._folder, backend=self._backend)
-        reader.backend = Remembering(reader.backend)
+        backend = "openvino" if self._backend == "onnx" else self._backend
+        reader = Reader.load(self._folder, backend=backend)
+        reader.backend = WindowCache(reader.backend)
         return reader
 
     def _read(self, cell: Cell, records: Sequence[Record]) -> SetScores:

@@ -1,4 +1,4 @@
-"""Sparing a back end the windows that it has read before."""
+"""A cache of windows' logits, for a job that asks the same questions more than once."""
 
 from collections.abc import Sequence
 
@@ -6,8 +6,8 @@ from mrc_core.reader.decode import Backend, Logits
 from mrc_core.reader.windows import Window
 
 
-class Remembering:
-    """A back end that reads each distinct window once. It forgets none, so it suits no server."""
+class WindowCache:
+    """A back end that reads each distinct window once. It evicts none: make one for each job."""
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
