@@ -20,7 +20,7 @@ def ours(name: str) -> Answerer:
     from mrc_core import Reader
 
     reader = Reader.load(backend=name)
-    return lambda pairs: [found[0].text for found in reader.ask_many(pairs, always_answer=True)]
+    return lambda pairs: [found[0].span for found in reader.ask_many(pairs, always_answer=True)]
 
 
 def haystack(model: str) -> Answerer:

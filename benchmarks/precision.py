@@ -17,7 +17,7 @@ def measure_precision(sets: dict[str, Sequence[Record]]) -> dict[str, Any]:
             score_rows(
                 records,
                 {
-                    r.id: reader.ask(r.question, r.passage, always_answer=True)[0].text
+                    r.id: reader.ask(r.question, r.passage, always_answer=True)[0].span
                     for r in track(records, name)
                 },
             )

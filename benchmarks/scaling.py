@@ -16,7 +16,7 @@ from typing import Any
 from benchmarks.contenders import peak_megabytes
 from mrc_core import Consultant, Index, Reader
 from mrc_core.data.dataset import read_dataset
-from mrc_core.law.handbook import load_handbook
+from mrc_core.law.casebook import load_casebook
 from mrc_core.law.statute_markdown import read_statutes
 from mrc_core.paths import resource
 
@@ -69,7 +69,7 @@ def ask_index(folder: str) -> dict[str, float]:
 def read_passage(times: str) -> dict[str, float]:
     """The median of three."""
     reader = Reader.load()
-    text = "\n".join(passage.text for passage in load_handbook())
+    text = "\n".join(entry.passage.text for entry in load_casebook())
     reader.ask("심사청구는 언제까지 하나요?", text[-500:])
     seconds, size = [], _PASSAGE_CHARS * int(times)
     for start in range(0, 30 * _PASSAGE_CHARS, 10 * _PASSAGE_CHARS):

@@ -12,7 +12,7 @@ from mrc_core.data.formats import dataset_bytes
 from mrc_core.data.records import Record
 from mrc_core.data.rules import FEWEST_QUESTIONS, check_rules
 from mrc_core.errors import MrcError
-from mrc_core.law.handbook import load_handbook
+from mrc_core.law.casebook import load_casebook
 from mrc_core.text.spans import strip
 from mrc_core.ui import browser, choices, frame, markup, uploads
 from mrc_core.ui.labels import Draft, Labels, change_labels, load_labels
@@ -88,7 +88,7 @@ def add_passage(labels: Labels, change: Change, t: Wording) -> None:
             state["new-text"] = state["new-title"] = ""
 
     def add_sample() -> None:
-        sample = next(p for p in load_handbook() if len(p.text) >= 300)
+        sample = next(e.passage for e in load_casebook() if len(e.passage.text) >= 300)
         change(lambda labels: labels.open_passage(sample.text, sample.title, sample.category))
 
     box = st.expander(t("label.new_passage"), not labels.sheets, key=f"new-{len(labels.sheets)}")

@@ -12,40 +12,47 @@ app = typer.Typer(help="Check and refit what ships in assets/.", no_args_is_help
 
 
 @app.command()
-def handbook(
+def casebook(
     statutes: options.Statutes = None,
     stamp: Annotated[
         bool, typer.Option("--stamp", help="Record these as the cited versions.")
     ] = False,
 ) -> None:
-    """Find each period, amount and rate of the handbook in the articles that it cites."""
+    """Find each period, amount and rate of the casebook in the articles that it cites."""
+    from mrc_core.law.casebook import load_casebook
     from mrc_core.law.fact_check import check_facts
-    from mrc_core.law.handbook import load_handbook, stamp_sources
     from mrc_core.law.statute_markdown import current_articles, read_statutes
     from mrc_core.text.figures import figures
+    from tools.casebook import stamp_sources
 
     laws = read_statutes(*_folders(statutes))
     if stamp:
         stamp_sources(laws)
-    passages = load_handbook()
-    faults = list(check_facts(passages, current_articles(laws)))
-    checked = sum(len(figures(passage.text)) for passage in passages if not passage.second_hand)
-    print(*faults, f"{len(passages)} passages, {checked} figures, {len(faults)} faults.", sep="\n")
+    entries = load_casebook()
+    faults = list(check_facts(entries, current_articles(laws)))
+    checked = sum(len(figures(e.passage.text)) for e in entries if not e.passage.second_hand)
+    print(*faults, f"{len(entries)} entries, {checked} figures, {len(faults)} faults.", sep="\n")
     if faults:
         raise typer.Exit(1)
 
 
 @app.command()
-def encoder(statutes: options.Statutes = None) -> None:
-    """Tune the search's dense encoder on the hints and the training questions."""
-    from mrc_core.law.handbook import load_handbook
+def terms(statutes: options.Statutes = None) -> None:
+    """Tune the term encoder on the hints, the training questions and the casebook's wordings."""
     from mrc_core.law.statute_markdown import read_statutes
-    from tools.search_encoder import train_encoder
+    from tools.term_encoder import train_encoder
 
     passages = [p for statute in read_statutes(*_folders(statutes)) for p in statute.passages()]
-    train_encoder([*passages, *load_handbook()]).save(
-        resource("assets", "search", "encoder.safetensors")
-    )
+    train_encoder(passages).save(resource("assets", "search", "term-vectors.safetensors"))
+
+
+@app.command()
+def vectors() -> None:
+    """Encode the entries that are new or changed. After a new encoder, delete the file first."""
+    from mrc_core.law.casebook import load_casebook
+    from mrc_core.search.entry_vectors import SHIPPED, update_vectors
+
+    update_vectors(SHIPPED, load_casebook())
 
 
 @app.command()
@@ -56,11 +63,7 @@ def search(statutes: options.Statutes = None) -> None:
     from tools.search_weights import fit_search
 
     own = PatentQuestions(_folders(statutes))
-    sets = [
-        (own.statute_index, own.read("statutes-dev")),
-        (own.handbook_index, own.read("handbook-dev")),
-    ]
-    weights, report = fit_search(sets)
+    weights, report = fit_search([(own.statute_index, own.read("statutes-dev"))])
     write_json(resource("assets", "search", "weights.json"), weights)
     options.print_json(report)
 
@@ -101,24 +104,37 @@ def wikipedia(
 
 
 @app.command()
-def scope() -> None:
-    """Fit the classifier that tells questions on Korean law from those out of scope."""
-    from mrc_core.data.dataset import read_dataset
+def scope(statutes: options.Statutes = None) -> None:
+    """Fit the classifiers of questions on another country's law, and on no statute."""
+    from mrc_core.consult.scope import WEIGHTS
     from mrc_core.files import write_json
-    from tools.calibration import fit_scope
+    from tools.patent_questions import PatentQuestions
+    from tools.scope import fit_scope
 
-    files = sorted(resource("assets", "qa").glob("*-train.json*"))
-    records = [record for path in files for record in read_dataset(path, need=())]
-    write_json(resource("assets", "consult", "scope.json"), fit_scope(records))
+    write_json(WEIGHTS, fit_scope(PatentQuestions(_folders(statutes))))
 
 
 @app.command()
 def confidence(statutes: options.Statutes = None) -> None:
-    """Calibrate the shipped reader and the consultation on the held-out questions."""
+    """Calibrate the shipped reader on the held-out questions."""
     from tools.calibration import calibrate_shipped
     from tools.patent_questions import PatentQuestions
 
-    options.print_json(calibrate_shipped(PatentQuestions(_folders(statutes))))
+    calibrate_shipped(PatentQuestions(_folders(statutes)))
+
+
+@app.command()
+def rankers(
+    names: Annotated[list[str] | None, typer.Argument(help="casebook, faq, law, documents")] = None,
+    statutes: options.Statutes = None,
+) -> None:
+    """Fit a consultation's ranking and confidence on the held-out questions, and report on them."""
+    from tools.patent_questions import PatentQuestions
+    from tools.rankers import THRESHOLDS, refit
+
+    own = PatentQuestions(_folders(statutes))
+    for name in names or THRESHOLDS:
+        options.print_json({name: refit(name, own)})
 
 
 @app.command()

@@ -10,13 +10,14 @@ from pathlib import Path
 from mrc_core.data.dataset import read_dataset
 from mrc_core.data.records import Gold, Record
 from mrc_core.law.passage import Passage
+from mrc_core.law.rights import Right
 from mrc_core.law.statute_markdown import read_statutes
+from mrc_core.limits import MAX_QUESTION_CHARS
 from mrc_core.paths import resource
 from mrc_core.progress import track
 from mrc_core.search.chunks import Chunk
 from mrc_core.search.index import Hit, Index
-from mrc_core.search.rights import Right, rights_named
-from mrc_core.search.scoring import Query
+from mrc_core.search.query import Query
 from tools.search_weights import holds_answer, is_source
 
 _CONFUSABLE = 6  # A negative is drawn from this many of the search's best wrong chunks.
@@ -37,11 +38,10 @@ class PatentQuestions:
 
     @cached_property
     def handbook_index(self) -> Index:
-        return Index.handbook()
-
-    @cached_property
-    def full_index(self) -> Index:
-        return Index.build(self._passages, with_handbook=True)
+        """Of the data set's own passages, which summarise the law."""
+        records = [*self.read("handbook-train"), *self.read("handbook-dev")]
+        passages = [Passage(r.passage, title=r.title, id=r.extra["passage_id"]) for r in records]
+        return Index.build(dict.fromkeys(passages))
 
     @cached_property
     def _passages(self) -> list[Passage]:
@@ -131,8 +131,10 @@ def _of_another_right(
         if not (record.answers and query.rights):
             continue
         gold = "".join(record.answers[0].text.split())
-        for hit in index.rank(replace(query, rights=Right(0)))[:_CONFUSABLE]:
-            about = hit.rights | hit.applied | rights_named(hit.chunk.text)
+        for hit in index.rank(replace(query, rights=Right.NONE))[:_CONFUSABLE]:
+            about = (
+                hit.rights | hit.applied | Query.parse(hit.chunk.text[:MAX_QUESTION_CHARS]).rights
+            )
             other = hit.rights and not about & query.rights
             if other and gold not in "".join(hit.chunk.text.split()):
                 if _title(hit) not in held_out:

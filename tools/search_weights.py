@@ -11,7 +11,7 @@ from mrc_core.law.passage import Passage
 from mrc_core.progress import track
 from mrc_core.search.chunks import Chunk
 from mrc_core.search.index import Index
-from mrc_core.search.scoring import Query
+from mrc_core.search.query import Query
 from tools.softmax_fit import Choice, fit_softmax
 
 _CANDIDATES = 60  # From each of several features, so that no variant lacks its own favourites.
@@ -23,7 +23,7 @@ _BM25 = (
     "article.words",
     "article.bigrams",
 )
-_RIGHT = ("right.named", "right.assumed", "decree", "summary")
+_RIGHT = ("right.named", "right.assumed", "decree")
 _LAY = ("text.lay", "title.lay", "article.lay")
 _HINTS = (
     *(f"{f}.{g}" for f in ("hints", "article_hints") for g in ("words", "bigrams", "lay")),

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from mrc_core.data.metrics import exact_match
 from mrc_core.data.predictions import read_predictions
@@ -40,6 +40,17 @@ class _DetailsLine(BaseModel):
     id: str
     answers: list[Guess]
 
+    @field_validator("answers", mode="before")
+    @classmethod
+    def _spans(cls, answers: Any) -> Any:
+        """The reader's span is scored, and not a headline of a whole sentence."""
+        return [
+            answer | {"text": answer["span"], "start": answer["marked"][0]}
+            if isinstance(answer, dict) and answer.keys() >= {"span", "marked"}
+            else answer
+            for answer in answers
+        ]
+
 
 @dataclass(frozen=True, slots=True)
 class Guesses:
@@ -69,7 +80,7 @@ def guess_all(
         if record.passage:
             for best in reader.ask(record.question, record.passage, always_answer=True):
                 by_id[record.id] = Guess(
-                    text=best.text, start=best.start, confidence=best.confidence
+                    text=best.span, start=best.marked[0], confidence=best.confidence
                 )
     return Guesses(by_id, reader.settings.calibration.threshold)
 

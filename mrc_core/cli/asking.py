@@ -28,9 +28,10 @@ def ask(
     backend: options.Backend = "auto",
     as_json: options.AsJson = False,
 ) -> None:
-    """Answer from a passage, a document or an index; by default from the built-in handbook."""
+    """Answer from a passage, a document or an index; by default from the built-in casebook."""
     from mrc_core.cli.display import show_consultation
-    from mrc_core.consult.consultant import Consultant, Consultation
+    from mrc_core.consult.consultant import Consultant
+    from mrc_core.consult.consultation import Consultation
     from mrc_core.consult.documents import ask_document
     from mrc_core.search.index import Index
 
@@ -42,7 +43,7 @@ def ask(
         answers = _reader(model, backend, terms).ask(
             question, context, top_k=top_k, always_answer=always_answer
         )
-        result = Consultation(question, answers, [])
+        result = Consultation(question, answers)
     elif context_file:
         from mrc_core.documents.reading import read_document
 
@@ -108,7 +109,7 @@ def predict(
     for record, result in zip(
         records, track(results, "Answering", total=len(records)), strict=True
     ):
-        predictions[record.id] = result.answers[0].text if result.answers else ""
+        predictions[record.id] = result.answers[0].span if result.answers else ""
         if details:
             retrieved = [
                 {

@@ -1,174 +1,237 @@
-"""Asking with no passage: search, read, choose, and cite."""
+"""A question's way from text to reply."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate, islice, takewhile
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
-from mrc_core.consult.annexes import annex_instead, is_pointer
-from mrc_core.consult.citing import applying, cite
-from mrc_core.consult.narrowing import narrowed
-from mrc_core.consult.ranking import Candidate, Choice, Weights, shipped_weights
+from mrc_core.consult.citing import article_answer, entry_answer, span_answer
+from mrc_core.consult.consultation import Consultation
+from mrc_core.consult.matching import judged_entries, search_features
+from mrc_core.consult.post import Part, split_post
+from mrc_core.consult.ranking import Ranked, Ranker, shipped_rankers
+from mrc_core.consult.reading import MARGIN, Finding, read_hits
 from mrc_core.consult.scope import asks_foreign_law
-from mrc_core.consult.twins import disagree, find_twins
+from mrc_core.consult.working import worked_out
 from mrc_core.errors import MrcError
+from mrc_core.law.casebook import Entry
+from mrc_core.law.mentions import Mention, only_names_articles
+from mrc_core.law.passage import Citation, law_key
+from mrc_core.law.rights import Right
 from mrc_core.reader.answer import Answer
-from mrc_core.reader.kinds import wants_figure
 from mrc_core.reader.reader import Reader
+from mrc_core.search.entries import EntrySearch
 from mrc_core.search.index import Hit, Index, one_per_article
-from mrc_core.search.rights import as_patent_question
-from mrc_core.search.scoring import Query
-from mrc_core.text.spans import strip
+from mrc_core.text.figures import figures
 
-_FIGURE_WORDS = re.compile(r"\d|액|별표|면제|무료|없")
 _RETRIEVED = 20
-_SPANS = 2  # From each chunk.
-# Reading stops at these many chunks or characters, or this far under the best chunk's score.
-_MOST_CHUNKS = 8
-_MOST_CHARS = 1_900
-_MARGIN = 5.0
+_OFFERED = 5  # Choices, and related questions.
+_RELEVANT = 0.07  # The least relevance of an entry that is offered.
+_ON_TOPIC = 0.3  # The least relevance of all the choices together.
+_SETTLED = 0.7  # With an entry this sure, the statutes are not read.
 
 
 @dataclass(frozen=True, slots=True)
-class Consultation:
-    """No answers means "not found"; `hits` are the closest passages either way."""
+class _Reply:
+    """To one question of a post."""
 
-    question: str
     answers: list[Answer]
-    hits: list[Hit]
+    choices: list[str] = field(default_factory=list)
+    hits: list[Hit] = field(default_factory=list)
     foreign_law: bool = False
-
-    def to_json(self) -> dict[str, Any]:
-        return {"question": self.question, "answers": [answer.to_json() for answer in self.answers]}
 
 
 class Consultant:
-    """Answers from an index, by default the handbook and any downloaded statutes."""
+    """Answers from an index, by default the casebook and any downloaded statutes."""
 
     def __init__(
         self,
         index: Index | None = None,
         reader: Reader | None = None,
         *,
-        weights: Weights | None = None,
+        rankers: Mapping[str, Ranker] | None = None,
     ) -> None:
         self.index = index or Index.load()
         self.reader = reader or Reader.load()
-        self._weights = weights
+        self._rankers = rankers or shipped_rankers()
 
     def ask(self, question: str, *, top_k: int = 1, always_answer: bool = False) -> list[Answer]:
         """Answers with their citations, best first. An empty list means "not found".
 
-        Where the question names no right and the rights differ, each gets its answer, even
-        past `top_k`.
+        Each question of a post gets its `top_k`. Where it names no right and the rights differ,
+        each right gets its answer too.
         """
         return self.consult(question, top_k=top_k, always_answer=always_answer).answers
 
     def consult(
         self, question: str, *, top_k: int = 1, always_answer: bool = False
     ) -> Consultation:
-        """As `ask`, with the passages that the search found."""
+        """As `ask`, with choices and advice where there is no answer."""
         if top_k < 1:
             raise MrcError("The number of answers must be at least 1.")
-        query = Query.parse(question)
-        hits = self.index.rank(query)
+        parts = split_post(question)
+        mentions = self.index.mentions(question)
+        if only_names_articles(question, self.index.laws) and self.index.laws:
+            found = self._look_up(question, mentions, parts[0].query.rights)
+            if found.answers or not always_answer:
+                return found
+        if listed := self._listed(question, parts[0]):
+            return listed
+        replies = [self._reply(part, top_k, always_answer) for part in parts]
+        return self._join(question, parts, replies, mentions)
+
+    def _reply(self, part: Part, top_k: int, always_answer: bool) -> _Reply:
+        foreign = asks_foreign_law(part) and not always_answer
+        hits = self.index.rank(part.query)
         closest = list(islice(one_per_article(hits), _RETRIEVED))
-        foreign = asks_foreign_law(query.text)
-        if (
-            foreign and not always_answer
-        ):  # The user's own documents may well cover other countries.
-            hits = (
-                [hit for hit in hits if not hit.passage.law]
-                if hits and not hits[0].passage.law
-                else []
-            )
-        answers = self.decide(
-            query, hits, self.read(query, hits), top_k=top_k, always_answer=always_answer
-        )
-        if hits and hits[0].rights and not query.rights:
-            answers = self._for_each_right(query, hits[0], answers, top_k)
-        return Consultation(question, answers, closest, foreign_law=foreign and not answers)
+        options: list[list[Answer]] = []  # Each is one answer, or one for each right.
+        choices: list[str] = []
 
-    def read(self, query: Query, hits: Sequence[Hit]) -> list[Candidate]:
-        """The best spans of the chunks that can still win."""
-        chosen = [narrowed(hit, query) for hit in _worth_reading(hits)]
-        pairs = [
-            (
-                as_patent_question(query.text) if applying(query.rights, hit) else query.text,
-                hit.chunk.text,
-            )
-            for hit in chosen
-        ]
-        return [
-            Candidate(
-                hit,
-                *strip(hit.passage.text, *hit.chunk.to_passage(span.start, span.end)),
-                self.reader.log_odds(*pair, span),
-                span.probability,
-            )
-            for hit, pair, spans in zip(
-                chosen, pairs, self.reader.read(pairs, top_k=_SPANS), strict=True
-            )
-            for span in spans
-        ]
+        # Search and judge the entries.
+        for search in self.index.entry_searches:
+            ranker = self._rankers["casebook" if search.is_casebook else "faq"]
+            features = search_features(search, part)
+            matches = ranker.rank(judged_entries(search, part, features, ranker.search))
+            answering = matches
+            if foreign and search.is_casebook:  # It gets no Korean rule, and no figure at all.
+                matches = [match for match in matches if match.item.abroad]
+                answering = [] if part.query.answer_type.is_short else matches
+            offered = [match for match in matches if match.relevance >= _RELEVANT][:_OFFERED]
+            options += [
+                self._from_entry(search, part, match, offered)
+                for match in answering[:top_k]
+                if always_answer or match.confidence >= ranker.threshold
+            ]
+            if sum(match.relevance for match in offered) >= _ON_TOPIC or foreign:
+                choices += [_twins(search, part, match)[0].question for match in offered]
 
-    def decide(
-        self,
-        query: Query,
-        hits: Sequence[Hit],
-        candidates: Sequence[Candidate],
-        *,
-        top_k: int = 1,
-        always_answer: bool = False,
+        # Judge and read the user's documents, and the statutes where no entry settles it.
+        settled = any(answers[0].confidence >= _SETTLED for answers in options)
+        laws = [] if foreign or settled else [hit for hit in hits if hit.passage.law]
+        documents = [hit for hit in hits if not hit.passage.law]
+        for kind, group in ("law", laws), ("documents", documents):
+            if group and group[0].score > hits[0].score - MARGIN:
+                options += self._from_passages(kind, part, group, top_k, always_answer)
+
+        options.sort(key=lambda answers: -answers[0].confidence)
+        answers = [answer for option in options[:top_k] for answer in option]
+        return _Reply(answers, choices, closest, foreign)
+
+    def _from_entry(
+        self, search: EntrySearch, part: Part, match: Ranked[Entry], offered: list[Ranked[Entry]]
     ) -> list[Answer]:
-        weights = self._weights or shipped_weights()
-        if wants_figure(query.text):  # "It depends on the kind of filing" is not how much.
-            candidates = [c for c in candidates if _FIGURE_WORDS.search(c.text)] or candidates
-        choices = weights.choose(candidates)
-        if pointer := annex_instead(query, hits, choices[0].best if choices else None):
-            choices = [Choice(pointer, 0.9)]
-        elif choices and is_pointer(choices[0].best.text):
-            choices = choices[:1]  # What else was found is a neighbouring amount.
-        if not choices:
-            return []
+        twins = _twins(search, part, match)
+        others = [_twins(search, part, other)[0] for other in offered if other is not match]
+        answers = []
+        for entry in twins:
+            answer = entry_answer(self.index, self.reader, part, entry, match.confidence)
+            answer = worked_out(self.index, part, entry, answer)
+            related = _questions([*others[:2], *search.related(entry)], but=twins)
+            right = (entry.rights & part.query.rights or entry.rights).names[:1]
+            answers.append(replace(answer, related=related, right=right[0] if twins[1:] else ""))
+        return answers
 
-        ranked = choices[:top_k]
-        # A runner-up is never surer than the answers before it.
-        confidences = accumulate((weights.confidence_of(choice, query) for choice in ranked), min)
-        answers = [
-            cite(self.index, query, choice.best, confidence, candidates)
-            for choice, confidence in zip(ranked, confidences, strict=True)
+    def _from_passages(
+        self, kind: str, part: Part, hits: Sequence[Hit], top_k: int, always_answer: bool
+    ) -> list[list[Answer]]:
+        ranker = self._rankers[kind]
+        sure = [
+            ranked
+            for ranked in ranker.rank(read_hits(self.reader, part, hits))[:top_k]
+            if always_answer or ranked.confidence >= ranker.threshold
         ]
-        own_threshold = self.reader.settings.calibration.threshold
-        sure = takewhile(
-            lambda a: a.confidence >= (weights.threshold if a.law else own_threshold), answers
-        )
-        return answers if always_answer else list(sure)
+        options = [[span_answer(part, ranked)] for ranked in sure]
+        if sure and not part.query.rights and sure[0].item.hit.rights:
+            options[0] = self._for_each_right(part, sure[0], hits) or options[0]
+        return options
 
     def _for_each_right(
-        self, query: Query, first: Hit, answers: list[Answer], top_k: int
+        self, part: Part, best: Ranked[Finding], hits: Sequence[Hit]
     ) -> list[Answer]:
-        """Ask again in each right's name. `answers` stand, unless the rights turn out to differ."""
-        found = [
-            replace(answer, right=str(twin.right.name).lower())
-            for twin in find_twins(self.index, query, first)
-            for answer in self.decide(twin.query, twin.hits, self.read(twin.query, twin.hits))
+        """Each right's own figure from the statutes, if the search finds them and they differ."""
+        if not figures(best.item.text):
+            return []
+        ranker, found = self._rankers["law"], {best.item.hit.rights: best}
+        close = {hit.chunk for hit in hits if hit.score > hits[0].score - MARGIN}
+        for right in ~best.item.hit.rights:
+            named = replace(part, query=replace(part.query, rights=right))
+            own = [h for h in self.index.rank(named.query)[:2] if h.rights & right]
+            read = read_hits(self.reader, named, [hit for hit in own if hit.chunk in close])
+            if (ranked := ranker.rank(read)) and ranked[0].confidence >= ranker.threshold:
+                found[right] = ranked[0]
+        if len({frozenset(figures(ranked.item.text)) for ranked in found.values()}) < 2:
+            return []
+        return [
+            replace(span_answer(part, ranked), right=rights.names[0], rights=rights.names)
+            for rights, ranked in found.items()
         ]
-        texts = [answer.text for answer in found]
-        if not disagree(texts):
-            return answers
-        if answers:
-            found.sort(key=lambda answer: answer.text != answers[0].text)
-        others = [answer for answer in answers if answer.text not in texts]
-        return found + others[: max(top_k - len(found), 0)]
+
+    def _listed(self, question: str, part: Part) -> Consultation | None:
+        """The answer to an entry's own question, as when a related question is clicked."""
+        for search in self.index.entry_searches:
+            if entry := search.asked_exactly(question):
+                answer = entry_answer(self.index, self.reader, part, entry, 1.0)
+                related = _questions(search.related(entry), but=[entry])
+                return Consultation(question, [replace(answer, related=related, calibrated=False)])
+        return None
+
+    def _look_up(self, question: str, mentions: Sequence[Mention], rights: Right) -> Consultation:
+        """The articles that are named or, without their text, the entries that rest on them."""
+        resting = _questions(self.index.entries_on(mentions), but=[])
+        articles = [found for mention in mentions for found in self.index.articles(mention, rights)]
+        if articles:
+            answers = [replace(article_answer(found), related=resting) for found in articles]
+            return Consultation(question, answers)
+        laws = self.index.laws
+        linked = tuple(Citation(laws[m.law], m.article) for m in mentions if m.law in laws)
+        reason = "article" if linked else "not_found"
+        return Consultation(question, [], choices=resting, reason=reason, articles=linked)
+
+    def _join(
+        self, post: str, parts: list[Part], replies: list[_Reply], mentions: Sequence[Mention]
+    ) -> Consultation:
+        """The replies to a post's questions as one, and then any article that it names."""
+        answers: list[Answer] = []
+        unanswered = []
+        for part, reply in zip(parts, replies, strict=True):
+            asked = post[slice(*part.span)] if parts[1:] else ""
+            shown = {(answer.passage, answer.sentence) for answer in answers}
+            fresh = [a for a in reply.answers if (a.passage, a.sentence) not in shown]
+            answers += [replace(answer, part=asked) for answer in fresh]
+            unanswered += [] if reply.answers else [asked]
+
+        cited = {(law_key(c.law), c.article) for a in answers for c in (a, *a.basis)}
+        uncited = [m for m in mentions if (m.law, m.article) not in cited and m.law]
+        named = self._look_up(post, uncited, Right.NONE)
+        # Each unanswered question's best choice comes before any one's second.
+        ranked = [(i, q) for r in replies if not r.answers for i, q in enumerate(r.choices)]
+        offered = [question for _, question in sorted(ranked, key=lambda pair: pair[0])]
+        choices = tuple(dict.fromkeys([*offered, *named.choices]))[:_OFFERED]
+        foreign = any(reply.foreign_law for reply in replies)
+        hits = replies[0].hits
+        if answers := answers + named.answers:
+            shown_questions = {answer.matched_question for answer in answers}
+            related = dict.fromkeys([*offered[:2], *answers[-1].related])
+            answers[-1] = replace(answers[-1], related=tuple(related)[:_OFFERED])
+            answers = [
+                replace(a, related=tuple(q for q in a.related if q not in shown_questions))
+                for a in answers
+            ]
+            reason = "foreign_law" if foreign else ""
+            left = tuple(filter(None, unanswered))
+            return Consultation(post, answers, hits, unanswered=left, reason=reason)
+        if foreign and self.index.laws:
+            return Consultation(post, [], hits, choices, reason="foreign_law")
+        reason = named.reason if self.index.laws else ""
+        return Consultation(post, [], hits, choices, reason=reason, articles=named.articles)
 
 
-def _worth_reading(hits: Sequence[Hit]) -> list[Hit]:
-    chosen: list[Hit] = []
-    characters = 0
-    for hit in hits[:_MOST_CHUNKS]:
-        if characters < _MOST_CHARS and hit.score > hits[0].score - _MARGIN:
-            chosen.append(hit)
-            characters += len(hit.chunk.text)
-    return chosen
+def _twins(search: EntrySearch, part: Part, match: Ranked[Entry]) -> list[Entry]:
+    """The entries on this matter for the rights that are named or, if none is, for all."""
+    twins = search.twins(match.item)
+    if named := [entry for entry in twins if entry.rights & part.query.rights]:
+        twins = named
+    return sorted(twins, key=lambda entry: entry is not match.item)
+
+
+def _questions(entries: Iterable[Entry], *, but: Sequence[Entry]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(e.question for e in entries if e not in but))[:_OFFERED]

@@ -1,11 +1,11 @@
 """A text that is read, with its source and citation."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta, timezone
 from typing import Any
 from urllib.parse import quote
 
-HANDBOOK = "handbook"  # The `source` of the built-in handbook's passages.
+HANDBOOK = "handbook"  # The `source` of the built-in casebook's entries.
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +47,8 @@ class Passage:
     url: str = ""
     annexes: tuple[Annex, ...] = ()
     applied_by: tuple[Citation, ...] = ()  # Other laws' articles that apply this one (준용).
-    # The handbook's passages alone have these.
+    question: str = ""  # Where the text is the answer to a listed question, as in an FAQ sheet.
+    # The casebook's entries alone have these.
     id: str = ""
     category: str = ""
     basis: tuple[Citation, ...] = ()
@@ -67,11 +68,17 @@ class Passage:
 
     @property
     def is_summary(self) -> bool:
-        return bool(self.basis)
+        """Whether it is an entry of the casebook, and so model-written."""
+        return bool(self.id)
 
     @property
     def is_statute(self) -> bool:
-        return bool(self.law) and not self.basis
+        return bool(self.law) and not self.is_summary
+
+    def citing(self, cited: Citation) -> "Passage":
+        """An entry, as cited by one of the articles that it rests on."""
+        law, article, url = cited.law, cited.article, law_url(cited.law, cited.article)
+        return replace(self, law=law, article=article, effective_date=cited.effective_date, url=url)
 
     def in_force(self, day: str) -> bool:
         return not (self.ahead and day < self.effective_date) and not "" < self.until <= day

@@ -5,12 +5,13 @@ from typing import Any
 
 from mrc_core.law.excerpts import words_around
 from mrc_core.law.passage import Annex, Citation, Passage
-from mrc_core.reader.kinds import wants_figure, wants_list
+from mrc_core.text.answer_type import AnswerType
+from mrc_core.text.sentences import sentence_around
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """`passage[start:end] == text`, and `sentence` is the words to show around it."""
+    """`passage[start:end] == text`, the headline. `sentence` is true alone, and always shown."""
 
     text: str
     start: int
@@ -30,9 +31,22 @@ class Answer:
     right: str = ""  # Set where the rights differ: patent, utility_model, trademark or design.
     applied_by: Citation | None = None  # The article through which it applies (준용).
     annexes: tuple[Annex, ...] = ()  # Those that `sentence` points to.
-    basis: tuple[Citation, ...] = ()  # The articles that a handbook passage rests on.
+    basis: tuple[Citation, ...] = ()  # The articles that an entry rests on.
     changed: tuple[Citation, ...] = ()  # Those of them that have been amended since.
-    notices: tuple[str, ...] = ()  # Of: summary, second_hand, outdated, not_in_force, annex.
+    notices: tuple[str, ...] = ()  # docs/consulting.md lists them.
+    span: str = ""  # The few words that the reader found, whatever the headline is.
+    marked: tuple[int, int] = (0, 0)  # What to highlight in the passage.
+    calibrated: bool = True  # Otherwise `confidence` only orders answers, and is not shown.
+    part: str = ""  # In a post with several questions, the one that this answers.
+    rights: tuple[str, ...] = ()  # All the rights that it holds for.
+    related: tuple[str, ...] = ()  # Other entries' questions.
+    # For an answer from an entry.
+    entry: str = ""  # Its ID.
+    matched_question: str = ""
+    authorities: tuple[str, ...] = ()  # Judgments and guidelines.
+    due_date: str = ""  # The last day of the entry's period, from the caller's date.
+    total: int | None = None  # Won, before any reduction.
+    working: tuple[str, ...] = ()  # The steps to either, or why there is none.
 
     @property
     def label(self) -> str:
@@ -40,16 +54,35 @@ class Answer:
         cited = self.source, self.title, self.page, self.law, self.article, self.paragraph
         return Passage(self.passage, *cited).label
 
+    @property
+    def conditions(self) -> str:
+        """What an entry says after its answer."""
+        return self.passage[len(self.sentence) :].strip() if self.matched_question else ""
+
     def to_json(self) -> dict[str, Any]:
         """The fields that are known."""
         return {name: value for name, value in asdict(self).items() if value not in (None, "", ())}
 
 
-def make_answer(question: str, passage: str, start: int, end: int, confidence: float) -> Answer:
-    text = passage[start:end]
+def make_answer(
+    asked: AnswerType,
+    passage: str,
+    start: int,
+    end: int,
+    confidence: float,
+    *,
+    whole_sentence: bool = False,
+) -> Answer:
+    """With `whole_sentence`, the headline is the span's sentence and its proviso."""
+    span, marked = passage[start:end], (start, end)
     # A list is shown whole, and so are a fee's cases (online, on paper), which are sub-items.
-    siblings_from = (
-        1 if wants_list(question) or "\n" in text else 2 if wants_figure(question) else None
-    )
+    listed = asked is AnswerType.LIST or "\n" in span
+    siblings_from = 1 if listed else 2 if asked is AnswerType.AMOUNT else None
     sentence = words_around(passage, start, end, siblings_from=siblings_from)
-    return Answer(text, start, end, confidence, passage, sentence)
+    if whole_sentence:
+        # The words shown are one slice, unless they skip the items before the span's own.
+        first = passage.find(sentence, max(end - len(sentence), 0), start + len(sentence))
+        whole = first, first + len(sentence)
+        start, end = whole if first >= 0 else sentence_around(passage, start, end)
+    text = passage[start:end]
+    return Answer(text, start, end, confidence, passage, sentence, span=span, marked=marked)

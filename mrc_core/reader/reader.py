@@ -11,11 +11,11 @@ from mrc_core.reader.answer import Answer, make_answer
 from mrc_core.reader.backends import load_backend
 from mrc_core.reader.confidence import evidence, sigmoid
 from mrc_core.reader.decode import Backend, Mend, ScoredSpan, decode
-from mrc_core.reader.kinds import wants_list
 from mrc_core.reader.settings import ReaderSettings
 from mrc_core.reader.windows import Windower
 from mrc_core.runtime.checkpoint import Checkpoint, find_checkpoint
 from mrc_core.text.analyzers import get_analyzer
+from mrc_core.text.answer_type import AnswerType, answer_type
 from mrc_core.text.morphemes import Analyzer, Morpheme
 from mrc_core.text.spans import balance, first_phrase, may_run_on, snap
 from mrc_core.text.tokenizer import Tokenizer, Tokens
@@ -79,7 +79,7 @@ class Reader:
                 # A runner-up is never surer than the answers before it.
                 log_odds = accumulate((self.log_odds(*pair, span) for span in spans), min)
                 yield [
-                    make_answer(*pair, span.start, span.end, confidence)
+                    _answer(*pair, span, confidence)
                     for span, confidence in zip(spans, map(sigmoid, log_odds), strict=True)
                     if confidence >= threshold
                 ]
@@ -96,7 +96,7 @@ class Reader:
                 tokens,
                 [(window, next(logits)) for window in group],
                 longest=self.windower.length
-                if wants_list(question)
+                if answer_type(question) is AnswerType.LIST
                 else self.settings.windows.answer,
                 mend=self._mender(passage),
                 top_k=top_k,
@@ -129,6 +129,12 @@ class Reader:
             return balance(passage, start, end)
 
         return mend
+
+
+def _answer(question: str, passage: str, span: ScoredSpan, confidence: float) -> Answer:
+    asked = answer_type(question)
+    whole = asked is AnswerType.YES_NO  # `받을 수 없다` alone says nothing of who cannot.
+    return make_answer(asked, passage, span.start, span.end, confidence, whole_sentence=whole)
 
 
 def _check(pairs: Sequence[tuple[str, str]], top_k: int) -> None:

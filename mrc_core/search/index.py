@@ -1,6 +1,5 @@
 """The index: passages, and the search over them."""
 
-import contextlib
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,20 +13,25 @@ from numpy.typing import NDArray
 
 from mrc_core.errors import MrcError
 from mrc_core.law.applications import Applications
-from mrc_core.law.handbook import load_handbook, outdated
+from mrc_core.law.casebook import Entry, load_casebook
+from mrc_core.law.mentions import Mention, named_articles, only_names_articles
 from mrc_core.law.passage import Citation, Passage, law_key, today
+from mrc_core.law.rights import Right, right_of_law
 from mrc_core.law.statutes import words_digest
-from mrc_core.paths import cache_dir, home_dir
+from mrc_core.paths import home_dir
+from mrc_core.search.bm25 import Scores
 from mrc_core.search.chunks import Chunk
+from mrc_core.search.entries import EntrySearch, casebook_search
 from mrc_core.search.knowledge import knowledge_digest
-from mrc_core.search.mentions import named_articles
-from mrc_core.search.rights import Right
-from mrc_core.search.scoring import SHARED_TERMS, Query, Scorer, Scores
-from mrc_core.search.store import INDEX_FILE, Stored, read_index, write_index
-from mrc_core.search.tables import Tables, build_tables
+from mrc_core.search.query import Query
+from mrc_core.search.scoring import SHARED_TERMS, Scorer
+from mrc_core.search.store import INDEX_FILE, Stored, cached_tables, read_index, write_index
+from mrc_core.search.tables import build_tables
 
 _CANDIDATES = 400
 _NAMED_BONUS = 100.0
+_MOST_LAWS = 4  # Of those that have an article of the number asked for.
+_ENTRY_SCALE = 20.0  # From the cosines of entries to their logits, as the encoder was trained.
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,15 +55,34 @@ class Index:
 
     def __init__(self, stored: Stored) -> None:
         self._stored = stored
-        self.passages = _all_passages(stored.passages, stored.with_handbook)
-        self.scorer = Scorer(self.passages, stored.tables)
-        self._spans = stored.tables["spans"]
-        self._passage_of = stored.tables["passage_of"]
-        self._dated = [row for row, p in enumerate(self.passages) if p.ahead or p.until]
+        self.with_casebook = stored.with_handbook
+        self._texts = _texts(stored.passages)
+        self._dated = [row for row, p in enumerate(self._texts) if p.ahead or p.until]
         self._by_article: dict[str, list[int]] = defaultdict(list)
-        for row, passage in enumerate(self.passages):
+        for row, passage in enumerate(self._texts):
             self._by_article[passage.article].append(row)
-        self._laws = {law_key(passage.law) for passage in self.passages if passage.law}
+
+    @cached_property
+    def passages(self) -> tuple[Passage, ...]:
+        casebook = load_casebook() if self.with_casebook else ()
+        return (*self._stored.passages, *(entry.passage for entry in casebook))
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return Scorer(self._texts, self._stored.tables)
+
+    @cached_property
+    def entry_searches(self) -> list[EntrySearch]:
+        """The user's own lists of questions as one, and the casebook."""
+        own = [Entry(p, p.text) for p in self._stored.passages if p.question]
+        searches = [EntrySearch(own)] if own else []
+        return [*searches, casebook_search()] if self.with_casebook else searches
+
+    @cached_property
+    def laws(self) -> dict[str, str]:
+        """The title of each law that it holds or cites, by `law_key`."""
+        titles = {law for p in self.passages for law in (p.law, *(c.law for c in p.basis))}
+        return {law_key(title): title for title in sorted(titles) if title}
 
     @classmethod
     def build(cls, passages: Iterable[Passage] = (), *, with_handbook: bool = False) -> "Index":
@@ -73,12 +96,11 @@ class Index:
             else p
             for p in own
         ]
-        tables = build_tables(_all_passages(own, with_handbook))
-        return cls(Stored(own, with_handbook, knowledge_digest(), tables))
+        return cls(Stored(own, with_handbook, knowledge_digest(), build_tables(_texts(own))))
 
     @classmethod
     def load(cls, folder: Path | str | None = None) -> "Index":
-        """A saved index. By default, the handbook and what `mrc statutes` has added."""
+        """A saved index. By default, the casebook and what `mrc statutes` has added."""
         if folder is None and not (default_index_dir() / INDEX_FILE).exists():
             return cls.handbook()
         stored = read_index(Path(folder) if folder else default_index_dir())
@@ -86,7 +108,7 @@ class Index:
 
     @classmethod
     def handbook(cls) -> "Index":
-        return cls(_refreshed(Stored((), True, "", {})))
+        return cls.build(with_handbook=True)
 
     def save(self, folder: Path | str) -> None:
         write_index(Path(folder), self._stored)
@@ -95,13 +117,54 @@ class Index:
         """The best passages, one for each article."""
         if top_k < 1:
             raise MrcError("The number of passages must be at least 1.")
-        return list(islice(one_per_article(self.rank(Query.parse(question), top_k * 10)), top_k))
+        query = Query.parse(question)
+        hits = self.rank(query, top_k * 10)
+        for search in self.entry_searches:
+            hits += _entry_hits(search, query, top_k)
+        return list(islice(one_per_article(sorted(hits, key=lambda hit: -hit.score)), top_k))
+
+    def mentions(self, question: str) -> list[Mention]:
+        """`제5조` of no named law may be of the caller's contract, unless it is all they ask."""
+        bare = len(self._held_laws) == 1 or only_names_articles(question, self.laws)
+        return [mention for mention in named_articles(question, self.laws) if mention.law or bare]
+
+    def articles(self, mention: Mention, rights: Right) -> list[list[Passage]]:
+        """The named paragraphs by law. If no law is named, the acts on these rights come first."""
+        by_law: dict[str, list[Passage]] = defaultdict(list)
+        for passage in self.article(mention):
+            by_law[passage.law].append(passage)
+        acts = sorted(
+            (law for law in by_law if " " not in law and right_of_law(law) & (rights or ~rights)),
+            key=lambda law: right_of_law(law).value,
+        )
+        return [by_law[law] for law in acts or by_law][:_MOST_LAWS]
+
+    def entries_on(self, mentions: Sequence[Mention]) -> list[Entry]:
+        """The casebook's entries that rest on these articles, those that do so mainly first."""
+        named = {(mention.law, mention.article) for mention in mentions}
+        resting = [
+            (place, entry)
+            for entry in (load_casebook() if self.with_casebook and named else ())
+            for place, cited in enumerate(entry.passage.basis)
+            if (law_key(cited.law), cited.article) in named
+        ]
+        return [entry for _, entry in sorted(resting, key=lambda pair: pair[0])]
+
+    def article(self, mention: Mention) -> list[Passage]:
+        """The paragraphs that are named and are law today, of every law if none is named."""
+        return [
+            self._texts[row] for row in self._rows(mention) if self._texts[row].in_force(today())
+        ]
 
     def rank(self, query: Query, at_least: int = 0) -> list[Hit]:
         """The best chunks that are law today, fit the question's right and share a term with it."""
+        if not self._texts:
+            return []
         scores, features = self.scorer.scores(query)
         shared = sum(features[name] for name in SHARED_TERMS)
-        named = self._named(query)
+        named = np.isin(
+            self._passage_of, [row for m in self.mentions(query.text) for row in self._rows(m)]
+        )
         allowed = ((self.scorer.fits(query.rights) & (shared > 0)) | named) & self._in_force()
         rows = np.flatnonzero(allowed)
         if not len(rows):
@@ -116,28 +179,35 @@ class Index:
 
     def chunk(self, number: int) -> Chunk:
         first, last = np.searchsorted(self._span_chunks, [number, number + 1])
-        spans = tuple((start, end) for _, start, end in self._spans[first:last].tolist())
-        return Chunk(self.passages[self._passage_of[number]], spans)
+        spans = tuple(
+            (start, end) for _, start, end in self._stored.tables["spans"][first:last].tolist()
+        )
+        return Chunk(self._texts[self._passage_of[number]], spans)
 
     def chunks(self) -> Iterator[Chunk]:
         return map(self.chunk, range(len(self._passage_of)))
 
+    def changed(self, cited: Iterable[Citation]) -> tuple[Citation, ...]:
+        """Those that read otherwise here, or are gone. A law that is not here is not judged."""
+        held = [citation for citation in cited if law_key(citation.law) in self._held_laws]
+        return tuple(citation for citation in held if self._digest(citation) != citation.digest)
+
+    def _digest(self, citation: Citation) -> str:
+        texts = [p.text for p in self.article(Mention(law_key(citation.law), citation.article))]
+        bodies = [text.partition("\n")[2] for text in texts[1:]]  # Each repeats the heading.
+        return words_digest("\n".join(texts[:1] + bodies))
+
     @cached_property
-    def outdated(self) -> dict[str, list[Citation]]:
-        """By ID, the handbook's passages whose articles read otherwise in this index's statutes."""
-        summaries = [passage for passage in self.passages if passage.is_summary]
-        cited = {citation.article for passage in summaries for citation in passage.basis}
-        texts: dict[tuple[str, str], str] = {}
-        for passage in self.passages if summaries else ():
-            if passage.is_statute and passage.article in cited and passage.in_force(today()):
-                key = law_key(passage.law), passage.article
-                body = passage.text.partition("\n")[2]  # Each paragraph repeats the heading.
-                texts[key] = f"{texts[key]}\n{body}" if key in texts else passage.text
-        return outdated(summaries, {key: words_digest(text) for key, text in texts.items()})
+    def _held_laws(self) -> set[str]:
+        return {law_key(passage.law) for passage in self._texts if passage.law}
+
+    @property
+    def _passage_of(self) -> NDArray[np.int32]:
+        return self._stored.tables["passage_of"]
 
     @cached_property
     def _span_chunks(self) -> NDArray[np.int64]:
-        return self._spans[:, 0].astype(np.int64)
+        return self._stored.tables["spans"][:, 0].astype(np.int64)
 
     def _hit(self, number: int, score: float, features: dict[str, Scores]) -> Hit:
         return Hit(
@@ -152,19 +222,16 @@ class Index:
     def _in_force(self) -> NDArray[np.bool_]:
         day = today()
         return ~np.isin(
-            self._passage_of, [r for r in self._dated if not self.passages[r].in_force(day)]
+            self._passage_of, [r for r in self._dated if not self._texts[r].in_force(day)]
         )
 
-    def _named(self, query: Query) -> NDArray[np.bool_]:
-        rows = []
-        for law, article, paragraph in named_articles(query.text, self._laws):
-            found = [(row, self.passages[row]) for row in self._by_article.get(article, ())]
-            found = [(row, p) for row, p in found if law in ("", law_key(p.law))]
-            found = [(row, p) for row, p in found if p.is_statute] or found
-            rows += [row for row, p in found if p.paragraph == paragraph != ""] or [
-                row for row, _ in found
-            ]
-        return np.isin(self._passage_of, rows)
+    def _rows(self, mention: Mention) -> list[int]:
+        rows = [
+            row
+            for row in self._by_article.get(mention.article, ())
+            if self._texts[row].law and mention.law in ("", law_key(self._texts[row].law))
+        ]
+        return [r for r in rows if self._texts[r].paragraph == mention.paragraph != ""] or rows
 
 
 def default_index_dir() -> Path:
@@ -181,8 +248,23 @@ def one_per_article(hits: Iterable[Hit]) -> Iterator[Hit]:
             yield hit
 
 
-def _all_passages(own: Sequence[Passage], with_handbook: bool) -> tuple[Passage, ...]:
-    return (*own, *(load_handbook() if with_handbook else ()))
+def _texts(passages: Sequence[Passage]) -> list[Passage]:
+    """Those that are searched as text and read, and not matched as entries."""
+    return [passage for passage in passages if not passage.question]
+
+
+def _entry_hits(search: EntrySearch, query: Query, top_k: int) -> list[Hit]:
+    features = search.features(query)
+    logits = _ENTRY_SCALE * features["dense.wordings"]
+    scores = logits - np.logaddexp.reduce(logits)
+    match = features["wordings.words"] + features["text.words"]
+    hits = []
+    for row in np.argsort(-scores, kind="stable")[:top_k]:
+        entry = search.entries[row]
+        chunk = Chunk(entry.passage, ((0, len(entry.passage.text)),))
+        values = float(scores[row]), float(match[row]), float(features["terms"][row])
+        hits += [Hit(chunk, *values, entry.rights, Right.NONE)] if match[row] else []
+    return hits
 
 
 def _latest_versions(passages: list[Passage]) -> list[Passage]:
@@ -204,16 +286,7 @@ def _latest_versions(passages: list[Passage]) -> list[Passage]:
 
 
 def _refreshed(stored: Stored) -> Stored:
-    """With tables from today's hints and handbook, which are cached. The user's file is kept."""
-    digest = hashlib.sha256(ascii((stored.passages, stored.with_handbook)).encode()).hexdigest()[
-        :16
-    ]
-    folder = cache_dir() / "indexes" / digest
-    with contextlib.suppress(MrcError):
-        if (cached := read_index(folder)).knowledge == knowledge_digest():
-            return replace(stored, knowledge=cached.knowledge, tables=cached.tables)
-    tables: Tables = build_tables(_all_passages(stored.passages, stored.with_handbook))
-    fresh = replace(stored, knowledge=knowledge_digest(), tables=tables)
-    with contextlib.suppress(MrcError):  # A cache that cannot be written costs only time.
-        write_index(folder, replace(fresh, passages=()))
-    return fresh
+    """With tables from today's hints. The user's file is kept as it is."""
+    name = hashlib.sha256(ascii(stored.passages).encode()).hexdigest()[:16]
+    tables = cached_tables(name, lambda: build_tables(_texts(stored.passages)))
+    return replace(stored, knowledge=knowledge_digest(), tables=tables)

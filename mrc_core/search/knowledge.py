@@ -4,20 +4,20 @@ Only training questions are here. The held-out ones are in no index and no model
 """
 
 import csv
-import hashlib
 import json
 import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 from mrc_core.data.formats import read_rows
+from mrc_core.files import contents_digest
 from mrc_core.law.passage import Passage, law_key
 from mrc_core.paths import resource
 
-Key = tuple[str, str, str]  # (law, article, paragraph), or ("", handbook passage's ID, "").
+Key = tuple[str, str, str]  # (law, article, paragraph).
 
+_TABLES_VERSION = 2  # Raise it when the same passages would get other terms, chunks or tables.
 _TRAINING_FILES = ("statutes-train.jsonl", "handbook-train.json")
 
 
@@ -30,15 +30,13 @@ class Hint:
 
 
 def key_of(passage: Passage) -> Key:
-    if passage.is_summary:
-        return "", passage.id, ""
     return law_key(passage.law), passage.article, passage.paragraph
 
 
 def load_hints() -> list[Hint]:
     def hint(text: str, row: dict[str, str], labelled: bool) -> Hint:
         article = law_key(row.get("law", "")), row.get("article", "")
-        key = ("", row["passage_id"], "") if "passage_id" in row else (*article, row["paragraph"])
+        key = (*article, row.get("paragraph", "-"))  # A question on a summary names no paragraph.
         return Hint(text, key, article, labelled)
 
     lines = resource("assets", "search", "hints.jsonl").read_text("utf-8").splitlines()
@@ -65,17 +63,14 @@ def legal_words(question: str) -> str:
 @cache
 def knowledge_digest() -> str:
     """Changes with all that goes into an index besides its passages."""
-    here = Path(__file__).parent
     files = [
         *(
-            here / name
-            for name in ("terms.py", "chunks.py", "tables.py", "encoder.py", "rights.py")
+            resource("assets", "search", name)
+            for name in ("hints.jsonl", "term-vectors.safetensors")
         ),
-        *(resource("assets", "search", name) for name in ("hints.jsonl", "encoder.safetensors")),
         *(resource("assets", "qa", name) for name in _TRAINING_FILES),
-        *sorted(resource("assets", "handbook").glob("*.[tj]*")),
     ]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
+    return contents_digest(files, f"tables {_TABLES_VERSION}")
 
 
 @cache

@@ -1,7 +1,8 @@
 """An index on disk: one file, which is replaced whole and read whole."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,9 @@ from safetensors.numpy import load, save
 from mrc_core.errors import MrcError, first_line
 from mrc_core.files import check_format, replacing
 from mrc_core.law.passage import Passage
-from mrc_core.search.tables import Tables
+from mrc_core.paths import cache_dir
+from mrc_core.search.bm25 import Tables
+from mrc_core.search.knowledge import knowledge_digest
 
 FORMAT_VERSION = 1
 INDEX_FILE = "index.safetensors"
@@ -66,3 +69,15 @@ def read_index(folder: Path) -> Stored:
         raise MrcError(
             f"The index {folder} is damaged; build it again ({first_line(error)})."
         ) from error
+
+
+def cached_tables(name: str, build: Callable[[], Tables]) -> Tables:
+    """What `build` gave under this name and today's hints. The cache is an index of no passages."""
+    folder = cache_dir() / "indexes" / name
+    with suppress(MrcError):
+        if (cached := read_index(folder)).knowledge == knowledge_digest():
+            return cached.tables
+    tables = build()
+    with suppress(MrcError):  # A cache that cannot be written costs only time.
+        write_index(folder, Stored((), False, knowledge_digest(), tables))
+    return tables

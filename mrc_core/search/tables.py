@@ -3,23 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mrc_core.law.passage import Passage, law_key
+from mrc_core.law.rights import right_of_law, rights_of
 from mrc_core.law.statutes import annex_names
 from mrc_core.progress import track
+from mrc_core.search.bm25 import Tables, bm25_tables
 from mrc_core.search.chunks import Chunk, split_passage
-from mrc_core.search.encoder import load_encoder
 from mrc_core.search.knowledge import Hint, key_of, load_hints
-from mrc_core.search.rights import right_of_law, rights_of
+from mrc_core.search.term_encoder import load_term_encoder
 from mrc_core.search.terms import terms_of
 
-Tables = dict[str, NDArray[Any]]
-
-# Each BM25 field, and what its rows are. An article's row is a whole summary for the handbook.
+# Each BM25 field, and what its rows are.
 FIELDS = {
     "text": "chunk",
     "title": "article",
@@ -30,6 +27,8 @@ FIELDS = {
 
 
 def build_tables(passages: Sequence[Passage]) -> Tables:
+    if not passages:
+        return {}
     line_terms = cache(lambda line: terms_of(line).all)
 
     def terms(*texts: str) -> list[str]:
@@ -66,18 +65,11 @@ def build_tables(passages: Sequence[Passage]) -> Tables:
         "hints": [terms(*(hint.text for hint in hints)) for hints in own],
         "article_hints": [terms(*(hint.text for hint in hints)) for hints in wider],
     }
-    vocabulary: dict[str, int] = {}
-    tables: Tables = {}
-    for name, field in documents.items():
-        ids = [[vocabulary.setdefault(term, len(vocabulary)) for term in terms] for terms in field]
-        tables |= {f"{name}.{part}": array for part, array in _bm25(ids, len(vocabulary)).items()}
-
-    encoder = load_encoder()
+    encoder = load_term_encoder()
     vectors = [encoder.encode(terms) for terms in documents["text"]]
     hint_vectors = [encoder.encode(terms) for terms in documents["hints"]]
     spans = [(number, *span) for number, (_, chunk) in enumerate(chunks) for span in chunk.spans]
-    return tables | {
-        "vocabulary": np.frombuffer("\n".join(vocabulary).encode(errors="replace"), np.uint8),
+    return bm25_tables(documents) | {
         "spans": np.array(spans, np.int32),  # (spans, 3): chunk, start, end.
         "passage_of": np.array([row for row, _ in chunks], np.int32),
         "article_of": article_of,
@@ -95,21 +87,6 @@ def searched_text(chunk: Chunk) -> str:
     passage, named = chunk.passage, annex_names(chunk.text)
     annexes = [annex.title.partition("(")[0] for annex in passage.annexes if annex.name in named]
     return "\n".join([passage.law if passage.is_statute else passage.title, chunk.text, *annexes])
-
-
-def _bm25(documents: list[list[int]], size: int) -> Tables:
-    """Each term's score in each document, as compressed sparse columns."""
-    if not any(documents):
-        return {
-            "data": np.zeros(0, np.float32),
-            "indices": np.zeros(0, np.int32),
-            "indptr": np.zeros(1, np.int64),
-        }
-    import bm25s
-
-    retriever = bm25s.BM25(k1=1.2, b=0.6)
-    scores = retriever.build_index_from_ids(list(range(size)), documents, show_progress=False)
-    return {part: np.ascontiguousarray(scores[part]) for part in ("data", "indices", "indptr")}
 
 
 def _applying_rights(passage: Passage) -> int:

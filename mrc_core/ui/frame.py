@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 PAGES = {
     "ask": "app.py",
+    "calculator": "pages/0_Calculator.py",
     "explorer": "pages/1_Tokenizer_explorer.py",
     "errors": "pages/2_Token_errors.py",
     "scores": "pages/3_Scores.py",

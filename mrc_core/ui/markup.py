@@ -5,9 +5,10 @@ from html import escape
 from itertools import pairwise
 from pathlib import Path
 
-from mrc_core.consult.consultant import Consultation
+from mrc_core.consult.consultation import Consultation
+from mrc_core.law.passage import Annex
 from mrc_core.reader.answer import Answer
-from mrc_core.ui.notices import NOTICES, RIGHTS, remarks
+from mrc_core.ui.notices import NOTICES, RIGHTS, remarks, worked_out
 from mrc_core.ui.wording import Wording
 
 STYLE = Path(__file__).with_name("style.css").read_text("utf-8")
@@ -63,7 +64,7 @@ def consultation(
     if others:
         parts.append(tag("div", "heading", text(t("ask.others"))))
         parts += [_candidate(answer, t) for answer in others]
-    if any(answer.law for answer in result.answers):
+    if any(answer.law or answer.entry for answer in result.answers):
         parts.append(tag("div", "quiet", text(NOTICES["not_advice"][t.language])))
     return block(*parts)
 
@@ -84,11 +85,26 @@ def example(question: str, passage: str, lines: Sequence[tuple[str, str, str]]) 
     )
 
 
+def steps(working: Sequence[str]) -> str:
+    return tag("ol", "steps", *(tag("li", "typed", text(step)) for step in working))
+
+
+def second_hand(annex: Annex, t: Wording) -> str:
+    words = NOTICES["second_hand"][t.language].format(annexes="")
+    return tag("div", "note warning", text(words), _link(f"{annex.name} {annex.title}", annex.url))
+
+
 def _answer(answer: Answer, t: Wording) -> str:
-    right = tag("span", "badge", RIGHTS[answer.right][t.language]) if answer.right else ""
+    rights = "·".join(RIGHTS[name][t.language] for name in answer.rights)
+    right = tag("span", "badge", rights) if answer.right else ""
     size = "answer typed long" if len(answer.text) > 40 else "answer typed"
     top = tag("div", "top", right, tag("span", size, text(answer.text)), _confidence(answer, t))
-    return tag("div", "card best", top, _evidence(answer, t))
+    asked = tag("div", "quiet typed", text(answer.matched_question))
+    if answer.working:
+        top += tag("div", "answer long", text(worked_out(answer, t.language))) + steps(
+            answer.working
+        )
+    return tag("div", "card best", asked * bool(answer.matched_question), top, _evidence(answer, t))
 
 
 def _candidate(answer: Answer, t: Wording) -> str:
@@ -97,7 +113,7 @@ def _candidate(answer: Answer, t: Wording) -> str:
 
 
 def _evidence(answer: Answer, t: Wording) -> str:
-    whole = marked(answer.passage, {"gold": (answer.start, answer.end)})
+    whole = marked(answer.passage, {"gold": answer.marked})
     parts = [whole]
     if (span := _in_sentence(answer)) and answer.sentence.strip() != answer.passage.strip():
         more = tag("details", "", tag("summary", "quiet", text(t("ask.whole"))), whole)
@@ -132,6 +148,8 @@ def _in_sentence(answer: Answer) -> Span | None:
 
 
 def _confidence(answer: Answer, t: Wording) -> str:
+    if not answer.calibrated:
+        return ""
     meter = tag("span", "meter", f'<i style="width:{answer.confidence:.0%}"></i>')
     return tag("span", "sure", meter, text(t("ask.confidence", value=answer.confidence)))
 
@@ -145,11 +163,7 @@ def _link(label: str, url: str) -> str:
 
 def _not_found(result: Consultation, t: Wording, own_text: bool) -> str:
     tip = t("ask.tip_own") if own_text else t("ask.tip_index")
-    why = (
-        NOTICES["foreign_law"][t.language]
-        if result.foreign_law
-        else f"{t('ask.not_found_why')} {tip}"
-    )
+    why = result.advice_in(t.language) or f"{t('ask.not_found_why')} {tip}"
     parts = [
         tag(
             "div",
@@ -158,9 +172,9 @@ def _not_found(result: Consultation, t: Wording, own_text: bool) -> str:
             tag("div", "", text(why)),
         )
     ]
-    if result.hits and not result.foreign_law:
+    if result.closest:
         parts.append(tag("div", "heading", text(t("ask.closest"))))
-        for hit in result.hits[:_CLOSEST]:
+        for hit in result.closest[:_CLOSEST]:
             found = hit.passage
             head = " · ".join(filter(None, (found.title if found.law else "", found.label)))
             date = t("ask.in_force", date=found.effective_date) if found.effective_date else ""

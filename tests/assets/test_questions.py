@@ -5,7 +5,6 @@ import laws
 import pytest
 
 from mrc_core.data.dataset import inspect_dataset, read_dataset
-from mrc_core.law.handbook import load_handbook
 from mrc_core.paths import resource
 from mrc_core.search.knowledge import load_hints
 
@@ -34,8 +33,9 @@ def test_the_data_set_has_the_papers_size_and_a_hard_mix(sides):
     assert types["C"] >= 0.35 * len(answerable)
     assert all(record.category for record in answerable)
     assert len({r.title for r in answerable if "context_hash" in r.extra}) >= 600
-    asked = Counter(record.passage for record in answerable)
-    assert min(asked[passage.text] for passage in load_handbook()) >= 10
+    asked = Counter(r.extra["passage_id"] for r in answerable if "passage_id" in r.extra)
+    assert len(asked) == 280
+    assert min(asked.values()) >= 10
 
 
 def test_held_out_questions_share_no_passage_with_training_and_are_in_no_hint(sides):

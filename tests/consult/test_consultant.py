@@ -6,7 +6,6 @@ from checks import assert_refused
 
 from mrc_core import Consultant, Index
 from mrc_core.consult.documents import ask_document
-from mrc_core.consult.scope import asks_foreign_law
 from mrc_core.law.passage import Passage
 
 
@@ -14,11 +13,6 @@ from mrc_core.law.passage import Passage
 def made_up(reader):
     """Its periods are not the real ones, so a right answer was read and not remembered."""
     return Consultant(Index.build(laws.passages()), reader)
-
-
-@pytest.fixture(scope="module")
-def handbook(reader):
-    return Consultant(Index.handbook(), reader)
 
 
 def test_an_answer_is_a_slice_with_its_citation(made_up):
@@ -42,7 +36,7 @@ def test_an_answer_is_a_slice_with_its_citation(made_up):
     ],
 )
 def test_what_is_shown_holds_the_whole_answer(made_up, question, shown):
-    sentence = made_up.ask(question, always_answer=True)[0].sentence
+    sentence = made_up.ask(question)[0].sentence
     assert [words for words in shown if words not in sentence] == []
 
 
@@ -72,37 +66,37 @@ def test_a_law_that_is_not_yet_in_force_says_so(reader):
     assert "not_in_force" in answer.notices
 
 
-@pytest.mark.parametrize(
-    "question",
-    [
-        "미국 특허 존속기간은 몇 년인가요?",
-        "김치찌개 끓이는 데 몇 분 걸려요?",
-        "종합소득세 신고 기한은 언제까지인가요?",
-    ],
-)
-def test_out_of_scope_is_not_found(handbook, question):
-    assert handbook.ask(question) == []
-    assert handbook.ask(question, always_answer=True)
+def test_a_yes_or_no_gets_the_whole_sentence_and_never_its_verdict_alone(made_up, reader):
+    (answer,) = made_up.ask("특허 심사청구 취하 되나요?")
+    assert "출원심사의 청구는 취하할 수 없다." in answer.text
+    rule = "직원은 재직 중 특허를 받을 수 없다. 다만, 상속의 경우에는 그러하지 아니하다."
+    (own,) = reader.ask("직원도 특허를 받을 수 있나요?", f"총칙이다. {rule} 끝이다.")
+    assert own.text == own.passage[own.start : own.end] == rule
+    assert len(own.span) < len(rule) / 2
 
 
-@pytest.mark.parametrize(
-    ("question", "foreign"),
-    [
-        ("일본에서 상표 갱신은 몇 년마다 하나요?", True),
-        ("USPTO 출원료", True),
-        ("한국 회사가 중국에 상표 낼 때 비용", True),
-        ("미국 회사가 한국에 특허 내려면 대리인이 필요한가요?", False),
-        ("일본 출원을 기초로 국내에 우선권 주장하는 기간", False),
-        ("물건을 인도받은 날", False),
-    ],
-)
-def test_another_countrys_law_is_told_from_a_foreigner_in_korea(question, foreign):
-    assert asks_foreign_law(question) == foreign
+@pytest.mark.parametrize("question", ["특허법 제59조", "특허법 59조는 무엇을 정하나요?", "제59조"])
+def test_a_named_article_is_shown_whole_with_no_confidence(made_up, question):
+    (answer,) = made_up.ask(question)
+    assert (answer.label, answer.calibrated) == ("특허법 제59조", False)
+    assert "4년" in answer.text
+    assert "취하할 수 없다" in answer.text
 
 
-def test_a_foreigner_filing_in_korea_gets_an_answer(handbook):
-    answer = handbook.ask("미국에 살아서 한국에 주소가 없으면 특허 절차는 누구를 통해 밟나요?")[0]
-    assert "특허관리인" in answer.sentence
+def test_an_article_that_is_not_there_is_not_answered_by_another(made_up):
+    assert made_up.ask("특허법 제5조") == made_up.ask("민법 제59조") == []
+
+
+def test_a_users_list_of_questions_is_matched_as_entries(reader):
+    rows = {
+        "주차할 수 있나요?": "지하 2층에 두 시간 무료입니다.",
+        "환불은 언제 되나요?": "7일 안에 됩니다.",
+    }
+    index = Index.build([Passage(text, "faq.csv", question=q) for q, text in rows.items()])
+    consultant = Consultant(index, reader)
+    (answer,) = consultant.ask("차 가져가면 주차 가능해요?")
+    assert (answer.matched_question, answer.source) == ("주차할 수 있나요?", "faq.csv")
+    assert consultant.ask("강아지 데려가도 되나요?") == []
 
 
 def test_own_documents_may_cover_any_subject_and_country(reader):
@@ -112,20 +106,6 @@ def test_own_documents_may_cover_any_subject_and_country(reader):
     ]
     (answer,) = Consultant(Index.build(notes), reader).ask("미국 지사의 휴가는 며칠인가요?")
     assert ("15일" in answer.text, answer.source) == (True, "인사.txt")
-
-
-def test_the_yearly_fee_is_called_second_hand(handbook):
-    answer = handbook.ask("특허 4년차 연차료는 얼마인가요?", always_answer=True)[0]
-    assert "3만6천원" in answer.sentence
-    assert {"summary", "second_hand"} <= set(answer.notices)
-
-
-def test_the_command_answers_from_the_handbook_and_cites_an_article(mrc):
-    shown = mrc("ask", "특허 심사청구는 출원하고 몇 년 안에 해야 하나요?").stdout
-    assert shown.startswith("3년")
-    assert "특허법 제59조" in shown
-    assert "모델이 작성한" in shown
-    assert shown.count("법률 자문이 아닙니다") == 1
 
 
 def test_predict_with_an_index_needs_no_passages_and_agrees_with_ask(mrc, made_up, tmp_path):
@@ -162,28 +142,3 @@ def test_predict_with_an_index_needs_no_passages_and_agrees_with_ask(mrc, made_u
 )
 def test_bad_input_gets_one_line(mrc, arguments, cause):
     assert_refused(mrc("ask", *arguments), cause)
-
-
-def test_a_summarys_answer_cites_the_article_that_its_sentence_retells(handbook):
-    answer = handbook.ask("상표권의 존속기간은 몇 년인가요?")[0]
-    assert (answer.text, answer.label, str(answer.basis[0])) == (
-        "10년",
-        "상표법 제83조",
-        "상표법 제84조",
-    )
-
-
-@pytest.mark.parametrize(
-    "question", ["상표 우선심사 신청을 취하하면 얼마를 내나요?", "상표 우선심사 포기 금액은?"]
-)
-def test_an_exceptions_fee_is_read_when_the_question_asks_about_it(handbook, question):
-    assert "3만2천원" in handbook.ask(question, always_answer=True)[0].text
-
-
-@pytest.mark.parametrize(
-    ("right", "fee"), [("상표", "16만원"), ("디자인", "7만원"), ("실용신안", "10만원")]
-)
-def test_a_summary_of_all_rights_never_gives_the_patents_fee_for_another(handbook, right, fee):
-    answers = handbook.ask(f"{right} 우선심사 신청료는 얼마인가요?", top_k=5, always_answer=True)
-    assert fee in answers[0].text
-    assert not any("20만원" in answer.text for answer in answers)

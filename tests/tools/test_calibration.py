@@ -1,8 +1,11 @@
+from random import Random
+from statistics import fmean
+
 import pytest
 
-from mrc_core.data.records import Gold, Record
-from mrc_core.reader.answer import make_answer
-from tools.calibration import is_right, serves
+from mrc_core.consult.ranking import Candidate
+from tools.calibration import is_right
+from tools.rankers import Case, fit_ranker
 
 
 @pytest.mark.parametrize(
@@ -16,13 +19,22 @@ from tools.calibration import is_right, serves
     ],
 )
 def test_a_neighbouring_figure_is_not_right(text, gold, right):
-    assert is_right(text, Record("1", "얼마?", gold, (Gold(gold, 0),))) == right
+    assert is_right(text, [gold]) == right
 
 
-@pytest.mark.parametrize(("kind", "served"), [("yes_no", True), ("span", False)])
-def test_the_deciding_sentence_serves_a_yes_or_no_but_not_a_span(kind, served):
-    passage, gold = "출원인은 그 청구를 취하할 수 없다.", "취하할 수 없다"
-    record = Record(
-        "1", "되나요?", passage, (Gold(gold, passage.index(gold)),), extra={"kind": kind}
+def test_a_fitted_ranker_picks_by_the_telling_feature_and_knows_when_none_is_right():
+    random = Random(0)
+
+    def candidates(answered):
+        signals = [random.gauss(3 * (answered and i == 2), 1) for i in range(4)]
+        return [
+            Candidate(i, str(i), {"signal": signal, "noise": random.random()})
+            for i, signal in enumerate(signals)
+        ]
+
+    ranker = fit_ranker([Case(candidates(n % 2), [2] * (n % 2)) for n in range(300)])
+    answered, unanswered = ([ranker.rank(candidates(a))[0] for _ in range(100)] for a in (1, 0))
+    assert sum(best.item == 2 for best in answered) > 85
+    assert (
+        fmean(b.confidence for b in answered) > 0.7 > 0.3 > fmean(b.confidence for b in unanswered)
     )
-    assert serves(make_answer(record.question, passage, 0, 3, 1.0), record) == served

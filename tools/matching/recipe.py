@@ -15,12 +15,13 @@ _SORTED_BATCHES = 20
 
 
 class MatchRecipe(RunRecipe):
-    """`statute_questions` are sampled from the hints and training questions, once each."""
+    """The counts say how many questions of each source are sampled."""
 
     model: Literal["encoder", "judge"]
     statutes: tuple[FilePath, ...] = ()
     statute_questions: int = 0
-    casebook: bool = False
+    wordings: int = 0  # With any, all the training posts come too.
+    office_questions: int = 0
     candidates: PositiveInt = 4  # The judge sees this many for each question.
 
 

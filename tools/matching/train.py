@@ -11,7 +11,7 @@ from mrc_core.training import runs
 from mrc_core.training.engine import fit, train_once
 from mrc_core.training.models import load_for_training, save_trained
 from tools.matching.encoder import encoder_job
-from tools.matching.examples import statute_examples
+from tools.matching.examples import casebook_examples, office_examples, statute_examples
 from tools.matching.judge import judge_job
 from tools.matching.recipe import MatchRecipe
 
@@ -25,6 +25,8 @@ def train_matcher(recipe: MatchRecipe) -> dict[str, Any]:
     def train(accelerator: Accelerator) -> dict[str, Any]:
         random = Random(recipe.seed)
         examples = statute_examples(recipe.statutes, recipe.statute_questions, random)
+        examples += casebook_examples(recipe.wordings, random)
+        examples += office_examples(recipe.office_questions, random)
         auto_class, make_job = _MODELS[recipe.model]
         base = find_checkpoint(recipe.base, revision=recipe.revision)
         model = load_for_training(auto_class, base, recipe, accelerator)

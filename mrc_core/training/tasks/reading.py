@@ -62,7 +62,7 @@ def load_questions(task: ReadingTask, reader: ReaderRecipe) -> tuple[list[Record
 def score_reader(folder: Path, records: Sequence[Record]) -> list[metrics.Measure]:
     pairs = ((record.question, record.passage) for record in records)
     answers = Reader.load(folder).ask_many(pairs, always_answer=True)
-    texts = [a[0].text if a else "" for a in track(answers, "Answering", total=len(records))]
+    texts = [a[0].span if a else "" for a in track(answers, "Answering", total=len(records))]
     golds = [[gold.text for gold in record.answers or ()] for record in records]
     chooser = random.Random(0)
     guesses = [

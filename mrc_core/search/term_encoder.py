@@ -1,4 +1,4 @@
-"""A small dense encoder: a text's vector is the sum of its terms' vectors, scaled to length 1."""
+"""The term encoder: a text's vector is the sum of its terms' vectors, scaled to length 1."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from mrc_core.paths import resource
 Vector = NDArray[np.float32]
 
 
-class Encoder:
+class TermEncoder:
     def __init__(self, terms: list[str], vectors: Vector) -> None:
         self.rows = {term: row for row, term in enumerate(terms)}
         self.vectors = vectors
@@ -42,7 +42,7 @@ class Encoder:
 
 
 @cache
-def load_encoder() -> Encoder:
-    tensors = load_file(resource("assets", "search", "encoder.safetensors"))
+def load_term_encoder() -> TermEncoder:
+    tensors = load_file(resource("assets", "search", "term-vectors.safetensors"))
     terms = tensors["terms"].tobytes().decode().split("\n")
-    return Encoder(terms, tensors["levels"] * tensors["scales"])
+    return TermEncoder(terms, tensors["levels"] * tensors["scales"])

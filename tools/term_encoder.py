@@ -1,4 +1,4 @@
-"""Tuning the search's dense encoder on our hints and training questions."""
+"""Tuning the term encoder on our hints, training questions and wordings."""
 
 import random
 from collections import Counter, defaultdict
@@ -9,14 +9,15 @@ import numpy as np
 import torch
 import transformers
 
+from mrc_core.law.casebook import load_casebook, wordings_of
 from mrc_core.law.passage import Passage
 from mrc_core.progress import track
 from mrc_core.runtime.checkpoint import find_checkpoint
 from mrc_core.runtime.torch_models import load_pretrained
 from mrc_core.search.chunks import Chunk, split_passage
-from mrc_core.search.encoder import Encoder
 from mrc_core.search.knowledge import key_of, load_hints
 from mrc_core.search.tables import searched_text
+from mrc_core.search.term_encoder import TermEncoder
 from mrc_core.search.terms import terms_of
 
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -29,26 +30,29 @@ _TERM_DROPOUT = 0.2
 Bag = tuple[list[int], list[float]]
 
 
-def train_encoder(passages: Sequence[Passage], *, epochs: int = 8, seed: int = 0) -> Encoder:
+def train_encoder(passages: Sequence[Passage], *, epochs: int = 8, seed: int = 0) -> TermEncoder:
     """Start each term from the teacher's vector, then draw questions towards their passages."""
     line_terms = cache(lambda line: terms_of(line).all)
     texts = [searched_text(Chunk(p, spans)) for p in passages for spans in split_passage(p)]
-    keys = [key_of(p) for p in passages for _ in split_passage(p)]
+    keys: list[object] = [key_of(p) for p in passages for _ in split_passage(p)]
+    texts += [f"{entry.question}\n{entry.passage.text}" for entry in load_casebook()]
+    keys += [entry.id for entry in load_casebook()]
     chunks = [[term for line in text.split("\n") for term in line_terms(line)] for text in texts]
     chunks_of = defaultdict(list)
     for number, key in enumerate(keys):
         chunks_of[key].append(number)
-    hints = [hint for hint in load_hints() if hint.key in chunks_of]
-    questions = [line_terms(hint.text) for hint in hints]
+    asked: list[tuple[str, object]] = [(h.text, h.key) for h in load_hints() if h.key in chunks_of]
+    asked += [(text, entry.id) for entry in load_casebook() for text in wordings_of(entry)]
+    questions = [line_terms(text) for text, _ in asked]
 
     counts = Counter(term for terms in (*chunks, *questions) for term in set(terms))
     rarity = {term: np.log(len(chunks) + len(questions)) - np.log(n) for term, n in counts.items()}
-    terms = sorted(term for term, n in counts.items() if n >= (4 if term[0] == "#" else 1))
+    terms = sorted(term for term, n in counts.items() if n >= (6 if term[0] == "#" else 2))
     start = _teacher_vectors([term.lstrip("#") for term in terms], seed)
     start *= np.array([rarity[t] / 8 * (0.5 if t[0] == "#" else 1) for t in terms], np.float32)[
         :, None
     ]
-    encoder = Encoder(terms, start)
+    encoder = TermEncoder(terms, start)
 
     def closest(question: Sequence[str], numbers: list[int]) -> int:
         """A hint names a paragraph; of a long one, it means the chunk that shares most with it."""
@@ -56,8 +60,8 @@ def train_encoder(passages: Sequence[Passage], *, epochs: int = 8, seed: int = 0
 
     chunk_bags = [encoder.bag(chunk) for chunk in chunks]
     pairs = [
-        (encoder.bag(question), closest(question, chunks_of[hint.key]))
-        for question, hint in zip(questions, hints, strict=True)
+        (encoder.bag(question), closest(question, chunks_of[key]))
+        for question, (_, key) in zip(questions, asked, strict=True)
     ]
     encoder.vectors = _tune(start, pairs, chunk_bags, epochs, seed)
     return encoder

@@ -1,0 +1,109 @@
+"""The spans of statutes and documents that may answer a question: judged, and then read."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mrc_core.consult.judge import load_judge
+from mrc_core.consult.matching import has_figure
+from mrc_core.consult.post import Part
+from mrc_core.consult.ranking import Candidate
+from mrc_core.consult.scope import statutes_log_odds
+from mrc_core.data.metrics import normalize_answer
+from mrc_core.law.passage import Citation
+from mrc_core.law.rights import Right, as_patent_question, right_of_law
+from mrc_core.reader.reader import Reader
+from mrc_core.search.index import Hit
+from mrc_core.search.query import Query
+from mrc_core.search.tables import searched_text
+from mrc_core.search.terms import terms_of
+from mrc_core.text.answer_type import AnswerType
+from mrc_core.text.spans import strip
+
+_SPANS = 2  # From each chunk.
+# Reading stops at these many chunks or characters, or this far under the best chunk's score.
+_MOST_CHUNKS = 8
+_MOST_CHARS = 1_900
+MARGIN = 5.0
+_LONGEST_QUESTION = 120  # Of a longer one, the reader gets the asking words alone.
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A span of the hit's passage."""
+
+    hit: Hit
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.hit.passage.text[self.start : self.end]
+
+
+def read_hits(reader: Reader, part: Part, hits: Sequence[Hit]) -> list[Candidate[Finding]]:
+    """The best spans of the chunks that can still win. Spans with the same words are one group."""
+    query, chosen = part.query, _worth_reading(hits)
+    question = reader_question(part)
+    questions = [
+        as_patent_question(question) if applying(query.rights, hit) else question for hit in chosen
+    ]
+    pairs = [(asked, hit.chunk.text) for asked, hit in zip(questions, chosen, strict=True)]
+    logits = load_judge().logits(query.text, [searched_text(hit.chunk) for hit in chosen])
+    candidates = []
+    for hit, pair, logit, spans in zip(
+        chosen, pairs, logits, reader.read(pairs, top_k=_SPANS), strict=True
+    ):
+        of_hit = {"judge": logit, **_hit_features(query, hit)}
+        for span in spans:
+            finding = Finding(
+                hit, *strip(hit.passage.text, *hit.chunk.to_passage(span.start, span.end))
+            )
+            log_odds = reader.log_odds(*pair, span)
+            features = {
+                "reader": log_odds,
+                "reader.negative": min(log_odds, 0.0),
+                "span": math.log(max(span.probability, 1e-4)),
+                "no_figure": float(not has_figure(finding.text, query.answer_type)),
+            }
+            words = normalize_answer(finding.text).replace(" ", "")
+            candidates.append(Candidate(finding, words, features | of_hit))
+    return candidates
+
+
+def reader_question(part: Part) -> str:
+    return part.query.text if len(part.query.text) <= _LONGEST_QUESTION else part.focus.text
+
+
+def applying(rights: Right, hit: Hit) -> Citation | None:
+    """The article through which a passage on another right applies to these."""
+    if hit.rights & rights:
+        return None
+    return next((by for by in hit.passage.applied_by if right_of_law(by.law) & rights), None)
+
+
+def _hit_features(query: Query, hit: Hit) -> dict[str, float]:
+    asked = set(query.terms.all)
+    missing = asked.difference(terms_of(f"{hit.passage.source} {searched_text(hit.chunk)}").all)
+    return {
+        "search": max(hit.score, -8.0),
+        "match": math.log1p(hit.match),
+        "similarity": hit.similarity,
+        "missing": len(missing) / max(len(asked), 1),
+        "scope": min(statutes_log_odds(query), 4.0) if hit.passage.law else 0.0,
+        # The reader is less sure of a long answer's edges, and of a question of few words.
+        "list": float(query.answer_type is AnswerType.LIST),
+        "yes_no": float(query.answer_type is AnswerType.YES_NO),
+        "length": math.log(min(len(query.text), 60)),
+        "story": math.log(max(len(query.text) / 60, 1)),
+    }
+
+
+def _worth_reading(hits: Sequence[Hit]) -> list[Hit]:
+    chosen: list[Hit] = []
+    characters = 0
+    for hit in hits[:_MOST_CHUNKS]:
+        if characters < _MOST_CHARS and hit.score > hits[0].score - MARGIN:
+            chosen.append(hit)
+            characters += len(hit.chunk.text)
+    return chosen
