@@ -28,6 +28,8 @@ _OFFERED = 5  # Choices, and related questions.
 _RELEVANT = 0.07  # The least relevance of an entry that is offered.
 _ON_TOPIC = 0.3  # The least relevance of all the choices together.
 _SETTLED = 0.7  # With an entry this sure, the statutes are not read.
+_IMPLIED = 0.9  # With this share among its twins, an entry's right is the story's.
+_STORY_CHARS = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -226,11 +228,15 @@ class Consultant:
 
 
 def _twins(search: EntrySearch, part: Part, match: Ranked[Entry]) -> list[Entry]:
-    """The entries on this matter for the rights that are named or, if none is, for all."""
+    """The entries on this matter for the rights that are named or, if none is, for all.
+
+    A story can show its right without naming it, or under another's name (`상호를 특허 냈어요`).
+    """
     twins = search.twins(match.item)
-    if named := [entry for entry in twins if entry.rights & part.query.rights]:
-        twins = named
-    return sorted(twins, key=lambda entry: entry is not match.item)
+    named = [entry for entry in twins if entry.rights & part.query.rights]
+    if match.share >= _IMPLIED and len(part.query.text) >= _STORY_CHARS:
+        return [match.item] if match.item in named else [match.item, *named]
+    return sorted(named or twins, key=lambda entry: entry is not match.item)
 
 
 def _questions(entries: Iterable[Entry], *, but: Sequence[Entry]) -> tuple[str, ...]:

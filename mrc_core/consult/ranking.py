@@ -32,6 +32,7 @@ class Ranked(Generic[T]):
 
     items: tuple[T, ...]
     features: Features
+    share: float  # The first candidate's part of the group's probability.
     confidence: float  # That it answers the question.
     relevance: float  # That it is worth offering as a choice, also for a vague question.
 
@@ -53,26 +54,26 @@ class Ranker:
     def rank(self, candidates: Sequence[Candidate[T]]) -> list[Ranked[T]]:
         logits = [_dot(self.ranking, candidate.features) for candidate in candidates]
         top = max(logits, default=0.0)
-        groups: dict[str, list[Candidate[T]]] = defaultdict(list)
-        mass: dict[str, float] = defaultdict(float)
+        groups: dict[str, list[tuple[float, Candidate[T]]]] = defaultdict(list)
         for logit, candidate in sorted(zip(logits, candidates, strict=True), key=lambda x: -x[0]):
-            groups[candidate.group].append(candidate)
-            mass[candidate.group] += math.exp(logit - top)
+            groups[candidate.group].append((math.exp(max(logit - top, -50.0)), candidate))
+        mass = {name: sum(weight for weight, _ in group) for name, group in groups.items()}
 
         ranked, confidence, total = [], 1.0, sum(mass.values())
         for name in sorted(groups, key=lambda name: -mass[name]):
             probability = min(max(mass[name] / total, 1e-3), 0.995)
+            weight, best = groups[name][0]
             features = {
-                **groups[name][0].features,
+                **best.features,
                 "log_odds": math.log(probability / (1 - probability)),
                 "first": float(not ranked),
                 "constant": 1.0,
             }
             # A runner-up is never surer than the answers before it.
             confidence = min(confidence, sigmoid(_dot(self.confidence, features)))
-            items = tuple(candidate.item for candidate in groups[name])
+            items = tuple(candidate.item for _, candidate in groups[name])
             relevance = sigmoid(_dot(self.relevance, features))
-            ranked.append(Ranked(items, features, confidence, relevance))
+            ranked.append(Ranked(items, features, weight / mass[name], confidence, relevance))
         return ranked
 
 
