@@ -47,7 +47,7 @@ def on_the_matter(answers: Sequence[Answer], row: Row) -> bool:
 
 def score_callers(consultant: Consultant, asked: list[tuple[Row, Consultation]]) -> Row:
     def offered(result: Consultation) -> list[Answer]:
-        questions = [*result.choices, *(q for answer in result.answers for q in answer.related)]
+        questions = [*result.choices, *result.related]
         return [answer for question in questions for answer in consultant.ask(question)]
 
     in_law = [(row, result) for row, result in asked if row["in_law"]]

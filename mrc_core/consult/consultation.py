@@ -1,11 +1,14 @@
 """A reply: answers, a choice of questions, or "not found" with where to ask."""
 
 from dataclasses import dataclass, field
+from itertools import chain, zip_longest
 from typing import Any
 
 from mrc_core.law.passage import Citation, law_url
 from mrc_core.reader.answer import Answer
 from mrc_core.search.index import Hit
+
+_RELATED = 8
 
 ADVICE = {
     "not_found": {
@@ -42,6 +45,12 @@ class Consultation:
     @property
     def foreign_law(self) -> bool:
         return self.reason == "foreign_law"
+
+    @property
+    def related(self) -> tuple[str, ...]:
+        """The answers' related questions as one list, each answer's first before any second."""
+        ranks = zip_longest(*(answer.related for answer in self.answers))
+        return tuple(dict.fromkeys(filter(None, chain(*ranks))))[:_RELATED]
 
     @property
     def closest(self) -> list[Hit]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from mrc_core.law.casebook import Entry, load_casebook
@@ -79,7 +79,12 @@ def total_of(entry: Entry, question: str, text: str) -> Total | None:
             return None
         if listed and not re.search("부터|등록까지", question):
             entries = listed
-    return work_out_fees(entries, counts_in(text))
+    counts = counts_in(text)
+    worked = work_out_fees(entries, counts)
+    if worked and not (counts.units or counts.years or counts.cases or entries[1:]):
+        # Nothing of the caller's own is in it, and the entry's answer says the rest.
+        return None if worked.won is None else replace(worked, working=worked.working[:1])
+    return worked
 
 
 def work_out_fees(entries: Sequence[Entry], counts: Counts) -> Total | None:
@@ -104,9 +109,13 @@ def work_out_fees(entries: Sequence[Entry], counts: Counts) -> Total | None:
         free = {i.over for _, fee, _ in fees for i in fee.items if i.per == "goods"}
         basis += [f"상품류마다 {UNITS['goods']} {over}개 이하" for over in free]
     steps.append(f"합계: {won:,}원 ({', '.join([*basis, '감면 전'])})")
+    reduced: dict[int, list[str]] = {}
     for reduction in (entry.reduction for entry in load_casebook() if entry.reduction):
         if off := sum(reduction.of(fee, line) for _, fee, lines in fees for line in lines):
-            steps.append(f"감면 대상이라면 약 {won - off:,}원: {reduction.who} (2차 자료의 감면율)")
+            reduced.setdefault(won - off, []).append(reduction.who)
+    if reduced:
+        sums = "; ".join(f"{', '.join(who)}: 약 {left:,}원" for left, who in reduced.items())
+        steps.append(f"감면 대상이라면(감면율은 2차 자료) {sums}")
     steps += dict.fromkeys(fee.note for _, fee, _ in fees if fee.note)
     return Total(won, tuple(steps), tuple(entries))
 

@@ -154,7 +154,7 @@ def test_a_total_comes_with_its_lines_reductions_and_source(casebook):
     (answer,) = casebook.ask("청구항 5개인 특허 4년차 연차료는 얼마인가요?")
     assert answer.to_json()["total"] == 136_000
     steps = "\n".join(answer.working)
-    for words in "20,000원 × 청구항 5", "2차 자료", "감면 대상이라면 약 68,000원: 중소기업":
+    for words in "20,000원 × 청구항 5", "2차 자료", "감면 대상이라면", "약 68,000원":
         assert words in steps
     assert casebook.ask("특허 심사청구료는 얼마인가요?")[0].total is None
 
