@@ -74,5 +74,5 @@ def test_the_command_refuses_a_folder_without_laws(mrc, tmp_path):
 def test_the_real_statutes_outdate_no_summary(shared, tmp_path, monkeypatch):
     monkeypatch.setenv("MRC_HOME", str(tmp_path))
     index = update_statutes([shared / "statutes", shared / "notices"])
-    assert index.outdated == {}
-    assert len({passage.law for passage in index.passages}) == 43
+    assert [passage.id for passage in index.passages if index.changed(passage.basis)] == []
+    assert len({passage.law for passage in index.passages if passage.is_statute}) == 43

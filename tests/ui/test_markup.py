@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mrc_core.consult.consultant import Consultation
+from mrc_core.law.passage import Passage
 from mrc_core.paths import resource
 from mrc_core.reader.answer import make_answer
 from mrc_core.search.index import Index
@@ -69,10 +70,10 @@ def test_only_the_governments_site_is_linked():
 
 
 def test_not_found_offers_the_closest_passages_and_marks_no_answer():
-    hits = Index.handbook().search("상표권 존속기간")
+    hits = Index.build([Passage("회의실은 3층에 있다.", "안내.txt")]).search("회의실 예약")
     html = markup.consultation(Consultation("?", [], hits), [], EN, own_text=False)
     assert "No answer found" in html
-    assert hits[0].passage.title in Shown(html).text
+    assert hits[0].passage.text in Shown(html).text
     assert "<mark" not in html
 
 
