@@ -176,8 +176,8 @@ def _report(cases: Sequence[Case], threshold: float) -> dict[str, Any]:
         for case in cases[fold::5]:
             ranked = ranker.rank(case.candidates)
             right = [not case.vague and any(i in case.right for i in r.items) for r in ranked]
-            confidence = ranked[0].confidence if ranked else 0.0
-            rows.append((confidence, any(right[:1]), any(right[:5]), bool(case.right)))
+            best = ranked[0].confidence if ranked else 0.0
+            rows.append((best, any(right[:1]), any(right[:5]), bool(case.right)))
     confidence, first, in_five, answerable = map(np.array, zip(*rows, strict=True))
     bins = np.minimum(confidence * 5, 4).astype(int)
     return {

@@ -201,7 +201,8 @@ class Consultant:
             answers += [replace(answer, part=asked) for answer in fresh]
             unanswered += [] if reply.answers else [asked]
 
-        cited = {(law_key(c.law), c.article) for a in answers for c in (a, *a.basis)}
+        cited = {(law_key(answer.law), answer.article) for answer in answers}
+        cited |= {(law_key(c.law), c.article) for answer in answers for c in answer.basis}
         uncited = [m for m in mentions if (m.law, m.article) not in cited and m.law]
         named = self._look_up(post, uncited, Right.NONE)
         # Each unanswered question's best choice comes before any one's second.

@@ -59,7 +59,8 @@ class Ranker:
             groups[candidate.group].append((math.exp(max(logit - top, -50.0)), candidate))
         mass = {name: sum(weight for weight, _ in group) for name, group in groups.items()}
 
-        ranked, confidence, total = [], 1.0, sum(mass.values())
+        ranked: list[Ranked[T]] = []
+        confidence, total = 1.0, sum(mass.values())
         for name in sorted(groups, key=lambda name: -mass[name]):
             probability = min(max(mass[name] / total, 1e-3), 0.995)
             weight, best = groups[name][0]

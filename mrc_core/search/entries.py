@@ -101,7 +101,7 @@ def _build_tables(entries: Sequence[Entry]) -> Tables:
         [terms_of(text).all for text in (entry.question, *wordings_of(entry))]
         for entry in track(entries, "Indexing questions")
     ]
-    fields = {
+    fields: dict[str, list[Sequence[str]]] = {
         "question": [group[0] for group in asked],
         "text": [terms_of(entry.passage.text).all for entry in entries],
         "wordings": [[term for terms in group for term in terms] for group in asked],

@@ -82,6 +82,6 @@ def _seed_prototypes(model: Classifier, rows: Sequence[tuple[list[int], list[int
     seeds.sort(key=lambda seed: len(seed[0]))
     with torch.no_grad():
         for first in track(range(0, len(seeds), 64), "Seeding prototypes"):
-            texts, answers = zip(*seeds[first : first + 64], strict=True)
-            model.prototypes.index_add_(0, torch.tensor(answers), model.embed(texts))
+            texts, numbers = zip(*seeds[first : first + 64], strict=True)
+            model.prototypes.index_add_(0, torch.tensor(numbers), model.embed(texts))
         model.prototypes.copy_(normalize(model.prototypes) * _PROTOTYPE_LENGTH)

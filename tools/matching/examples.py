@@ -42,7 +42,7 @@ def statute_examples(folders: Sequence[Path], count: int, random: Random) -> lis
     chunks: dict[object, list[Chunk]] = defaultdict(list)
     for chunk in index.chunks():
         chunks[key_of(chunk.passage)].append(chunk)
-    asked = [(hint.text, hint.key) for hint in load_hints() if hint.key in chunks]
+    asked: list[tuple[str, object]] = [(h.text, h.key) for h in load_hints() if h.key in chunks]
     asked += [(record.question, None) for record in questions.read("out-of-scope-train")]
     examples = []
     for text, key in track(random.sample(asked, min(count, len(asked))), "Finding rivals"):
