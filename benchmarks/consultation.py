@@ -10,6 +10,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from mrc_core import Consultant, Index, Reader
 from mrc_core.analysis.scores import by_slice, score_rows
 from mrc_core.data.dataset import read_dataset
@@ -18,7 +20,9 @@ from mrc_core.documents.reading import read_documents
 from mrc_core.files import read_json, read_text, write_json
 from mrc_core.progress import track
 from mrc_core.reader.window_cache import WindowCache
-from tools.calibration import is_right
+from mrc_core.search.query import Query
+from mrc_core.search.scoring import shipped_weights, weigh
+from tools.calibration import golds_of, is_right
 
 RESULTS = Path(__file__).with_name("consultation.json")
 
@@ -27,9 +31,9 @@ def evaluate(consultant: Consultant, records: Sequence[Record], log: Path | None
     forced, shown, found, lines = {}, {}, {}, []
     for record in track(records, "Consulting"):
         always = consultant.consult(record.question, always_answer=True)
-        forced[record.id] = always.answers[0].text if always.answers else ""
+        forced[record.id] = always.answers[0].span if always.answers else ""
         answers = consultant.ask(record.question)
-        shown[record.id] = answers[0].text if answers else ""
+        shown[record.id] = answers[0].span if answers else ""
         article = record.extra.get("law"), record.extra.get("article")
         found[record.id] = article in [(h.passage.law, h.passage.article) for h in always.hits[:5]]
         if answers:
@@ -54,7 +58,7 @@ def evaluate(consultant: Consultant, records: Sequence[Record], log: Path | None
             "exact_match": round(float(scores["exact_match"]), 1),
             "f1": round(float(scores["f1"]), 1),
             "answered": len(answered),
-            "answered_and_right": sum(is_right(shown[record.id], record) for record in answered),
+            "answered_and_right": sum(is_right(shown[r.id], golds_of(r)) for r in answered),
         }
 
     unanswerable = [record for record in records if not record.answers]
@@ -66,10 +70,30 @@ def evaluate(consultant: Consultant, records: Sequence[Record], log: Path | None
     }
 
 
+def search_without_hints(index: Index, records: Sequence[Record]) -> dict[str, float]:
+    """How often the article is among the first five. The term encoder was tuned on the hints."""
+    plain, chunks = shipped_weights()["plain"], list(index.chunks())
+    variants = {
+        "no_hints": plain,
+        "no_hints_or_term_encoder": {k: w for k, w in plain.items() if k != "dense.text"},
+    }
+    found: dict[str, list[bool]] = {name: [] for name in variants}
+    for record in (record for record in records if record.answers):
+        query = Query.parse(record.question)
+        features, fits = index.scorer.features(query, plain), index.scorer.fits(query.rights)
+        for name, weights in variants.items():
+            rows = [row for row in np.argsort(-weigh(features, weights))[:200] if fits[row]]
+            articles = dict.fromkeys(
+                (chunks[r].passage.law, chunks[r].passage.article) for r in rows
+            )
+            found[name].append((record.extra["law"], record.extra["article"]) in list(articles)[:5])
+    return {name: round(100 * fmean(hits), 1) for name, hits in found.items()}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "indexes", nargs="*", help="statutes, both, handbook, act-pdf, act-markdown"
+        "indexes", nargs="*", help="statutes, both, casebook, act-pdf, act-markdown"
     )
     parser.add_argument("--data", type=Path, default=Path("data"))
     parser.add_argument(
@@ -98,7 +122,7 @@ def main() -> None:
     runs: dict[str, tuple[Callable[[], Index], list[Record]]] = {
         "statutes": (lambda: Index.build(passages(data / "statutes")), everything),
         "both": (lambda: Index.build(passages(data / "statutes"), with_handbook=True), everything),
-        "handbook": (Index.handbook, everything),
+        "casebook": (Index.handbook, everything),
         "act-pdf": (lambda: Index.build(printed), on_the_act),
         "act-markdown": (
             lambda: Index.build(passages(data / "statutes/특허법/법률.md")),
@@ -110,7 +134,10 @@ def main() -> None:
     for name in given.indexes or runs:
         build, asked = runs[name]
         log = given.log and given.log / f"{name}.jsonl"
-        figures = evaluate(Consultant(build(), reader), asked, log)
+        index = build()
+        figures = evaluate(Consultant(index, reader), asked, log)
+        if name == "statutes":
+            figures["article_in_first_5_with"] = search_without_hints(index, asked)
         print(json.dumps({name: figures}), flush=True)
         write_json(RESULTS, (read_json(RESULTS) if RESULTS.exists() else {}) | {name: figures})
 
