@@ -8,7 +8,13 @@ import pandas as pd
 import streamlit as st
 
 from mrc_core.analysis import charts, published, recorded
-from mrc_core.analysis.guesses import Guess, Guesses, guess_all, precision_by_coverage, read_guesses
+from mrc_core.analysis.predictions import (
+    Prediction,
+    Predictions,
+    precision_by_coverage,
+    predict_all,
+    read_predictions_file,
+)
 from mrc_core.analysis.scores import METRICS, MISSES, compare, score_rows, summarize
 from mrc_core.data.dataset import read_dataset
 from mrc_core.data.records import Record
@@ -22,7 +28,7 @@ OUTCOMES = ("right", *MISSES, "not_found", "answered")
 @dataclass(frozen=True, slots=True)
 class Scored:
     name: str
-    guesses: Guesses
+    guesses: Predictions
     rows: pd.DataFrame
     summary: dict[str, Any]
 
@@ -41,7 +47,7 @@ def page(visit: frame.Visit) -> None:
         (records,), data, stored = read.values(), uploads.identity(files), []
         uploads.check_size(records, visit.access)
     else:
-        records, data, stored = recorded.held_out(), recorded.HELD_OUT, recorded.load_guesses()
+        records, data, stored = recorded.held_out(), recorded.HELD_OUT, recorded.load_predictions()
     readers = {found.name: found.result for found in stored}
     with st.expander(t("scores.add"), expanded=own):
         added = add_readers(records, data, visit)
@@ -67,11 +73,11 @@ def page(visit: frame.Visit) -> None:
             frame.show_command(found.command, t)
 
 
-def add_readers(records: list[Record], data: object, visit: frame.Visit) -> dict[str, Guesses]:
+def add_readers(records: list[Record], data: object, visit: frame.Visit) -> dict[str, Predictions]:
     t, access = visit.t, visit.access
-    ran: dict[str, Guesses] = frame.remembered(f"ran-{data == recorded.HELD_OUT}", data, dict)
+    ran: dict[str, Predictions] = frame.remembered(f"ran-{data == recorded.HELD_OUT}", data, dict)
     files = uploads.uploader(t("app.upload_predictions"), f"predictions-{data}", access, many=True)
-    given = uploads.read_all(files, read_guesses, "predictions", visit)
+    given = uploads.read_all(files, read_predictions_file, "predictions", visit)
     with st.form("run", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         model = (
             ""
@@ -87,7 +93,7 @@ def add_readers(records: list[Record], data: object, visit: frame.Visit) -> dict
                 raise MrcError("The data set has no passages for a reader to read.")
             with service.long_job(access), st.spinner(t("scores.answering")):
                 track = frame.progress(t("scores.answering"))
-                ran[model or t("scores.default")] = guess_all(
+                ran[model or t("scores.default")] = predict_all(
                     service.reader(model), records, progress=track
                 )
         except MrcError as error:
@@ -97,7 +103,7 @@ def add_readers(records: list[Record], data: object, visit: frame.Visit) -> dict
 
 def choose_readers(
     records: list[Record],
-    readers: dict[str, Guesses],
+    readers: dict[str, Predictions],
     *,
     newest_first: bool,
     data: object,
@@ -119,7 +125,7 @@ def choose_readers(
         always = st.toggle(t("scores.always"), key="always")
 
     def score(slot: int, name: str) -> Scored:
-        predictions = readers[name].predictions(always_answer=always)
+        predictions = readers[name].texts(always_answer=always)
 
         def make() -> tuple[pd.DataFrame, dict[str, Any]]:
             rows = score_rows(records, predictions)
@@ -254,10 +260,12 @@ def show_examples(records: list[Record], scored: list[Scored], t: Wording) -> No
     record = next(record for record in records if record.id == row["id"])
     gold = record.answers[0] if record.answers else None
     near = gold.start or 0 if gold else 0
-    spans = {"gold": Guess(text=gold.text, start=gold.start).span(record.passage) if gold else None}
+    spans = {
+        "gold": Prediction(text=gold.text, start=gold.start).span(record.passage) if gold else None
+    }
     lines = [("gold", t("column.gold"), gold.text) if gold else ("", t("column.gold"), "–")]
     for one in scored:
-        guess = one.guesses.by_id.get(record.id, Guess(text=""))
+        guess = one.guesses.by_id.get(record.id, Prediction(text=""))
         remarks = [] if guess.confidence is None else [t("ask.confidence", value=guess.confidence)]
         if guess.text and not one.rows.set_index("id").loc[record.id, "prediction"]:
             remarks.append(t("outcome.no_answer"))

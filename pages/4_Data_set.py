@@ -5,7 +5,7 @@ import streamlit as st
 
 from mrc_core.analysis import charts, published, recorded
 from mrc_core.analysis import dataset_statistics as statistics
-from mrc_core.analysis.guesses import Guess, read_guesses
+from mrc_core.analysis.predictions import Prediction, read_predictions_file
 from mrc_core.analysis.scores import LENGTH_BINS
 from mrc_core.data.dataset import inspect_dataset, read_dataset
 from mrc_core.data.records import Gold, Record
@@ -23,7 +23,7 @@ def page(visit: frame.Visit) -> None:
     if frame.choose(t("app.data"), sources, "dataset-data") == "ours":
         st.caption(t("dataset.ours_note"))
         splits, rows = our_data()
-        predictions = next((r.result.predictions() for r in recorded.load_guesses()), {})
+        predictions = next((r.result.texts() for r in recorded.load_predictions()), {})
     elif own := own_data(visit):
         splits, rows, predictions = own
     else:
@@ -93,8 +93,8 @@ def own_data(visit: frame.Visit) -> tuple[Splits, pd.DataFrame, dict[str, str]] 
     rows = frame.remembered(
         "dataset-rows", uploads.identity(files), lambda: statistics.question_rows(splits)
     )
-    guesses = uploads.read_all(guessed, read_guesses, "dataset-predictions", visit)
-    predictions = next((found.predictions() for found in guesses.values()), {})
+    guesses = uploads.read_all(guessed, read_predictions_file, "dataset-predictions", visit)
+    predictions = next((found.texts() for found in guesses.values()), {})
     if guessed and not rows["id"].isin(predictions).any():
         raise MrcError("No ID of the predictions is in the data set.")
     return splits, rows, predictions
@@ -169,7 +169,7 @@ def browse(splits: Splits, rows: pd.DataFrame, t: Wording) -> None:
     row = found.iloc[picked]
     record = next(record for record in splits[row["split"]] if record.id == row["id"])
     gold = record.answers[0] if record.answers else Gold("")
-    spans = {"gold": Guess(text=gold.text, start=gold.start).span(record.passage)}
+    spans = {"gold": Prediction(text=gold.text, start=gold.start).span(record.passage)}
     lines = [
         ("", t("column.title"), record.title or "–"),
         ("gold" if row["gold"] else "", t("column.gold"), row["gold"] or "–"),

@@ -8,11 +8,12 @@ import pandas as pd
 import streamlit as st
 
 from mrc_core.analysis import charts, published, run_folders, studies, task_results
-from mrc_core.analysis.run_folders import Run
 from mrc_core.analysis.scores import METRICS
 from mrc_core.errors import MrcError
 from mrc_core.paths import resource
-from mrc_core.training.runs import LOG_FILE
+from mrc_core.training.grid.results import PLAN_FILE, Study, read_study
+from mrc_core.training.runs import LOG_FILE, Run, read_run
+from mrc_core.training.tasks.results import METRIC_TITLES, RESULTS_FILE, TASK_TITLES
 from mrc_core.ui import frame
 from mrc_core.ui.wording import Wording
 
@@ -49,13 +50,13 @@ def show_recorded(name: str, t: Wording) -> None:
         note = t("experiments.base_loss_note")
         show_curves(t("experiments.base_loss"), bases, "base-loss", t, ours=True, note=note)
     if name == "pretraining" and (log := resource("assets", "patent-bert", LOG_FILE)).is_file():
-        runs = {"Patent-BERT": run_folders.read_run(log.parent)}
+        runs = {"Patent-BERT": read_run(log.parent)}
         show_curves("Patent-BERT", runs, "patent-bert", t, note=t("experiments.patent_bert"))
     for command in dict.fromkeys(cell.command for cell in study.cells):
         frame.show_command(command, t)
 
 
-def show_study(study: studies.Study, key: str, t: Wording, *, ours: bool = False) -> str:
+def show_study(study: Study, key: str, t: Wording, *, ours: bool = False) -> str:
     """Returns the metric that the visitor chose."""
 
     def named(section: str, value: str) -> str:
@@ -143,7 +144,7 @@ def show_tasks(ours: pd.DataFrame, t: Wording) -> None:
         for task, metric in zip(paper["task"], paper["metric"], strict=True)
     }
     task, metric = frame.choose(t("column.task"), titles, "experiments-task").split()
-    axis = task_results.METRIC_TITLES[metric]
+    axis = METRIC_TITLES[metric]
     measured, theirs = (
         table[(table["task"] == task) & (table["metric"] == metric)] for table in (ours, paper)
     )
@@ -188,14 +189,14 @@ def show_tasks(ours: pd.DataFrame, t: Wording) -> None:
 
 def task_title(task: str, metric: str) -> str:
     """KorQuAD alone has two metrics."""
-    title = task_results.TASK_TITLES.get(task, task)
-    return f"{title} {task_results.METRIC_TITLES[metric]}" if metric in METRICS else title
+    title = TASK_TITLES.get(task, task)
+    return f"{title} {METRIC_TITLES[metric]}" if metric in METRICS else title
 
 
 def show_own(t: Wording) -> None:
     typed = st.text_input(t("experiments.folder"), "runs", help=t("experiments.folder_help"))
     root = run_folders.typed_folder(typed)
-    kinds = {"runs": LOG_FILE, "grids": studies.PLAN_FILE, "benchmarks": task_results.RESULTS_FILE}
+    kinds = {"runs": LOG_FILE, "grids": PLAN_FILE, "benchmarks": RESULTS_FILE}
     found = {kind: run_folders.folders_with(file, root) for kind, file in kinds.items()}
     present = {kind: t(f"experiments.{kind}") for kind in kinds if found[kind]}
     if not present:
@@ -205,7 +206,7 @@ def show_own(t: Wording) -> None:
     folders = {folder.relative_to(root.parent).as_posix(): folder for folder in found[kind]}
     if kind == "grids":
         name = st.selectbox(present[kind], list(folders), label_visibility="collapsed")
-        study = studies.read_study(folders[name])
+        study = read_study(folders[name])
         show_study(study, name, t)
         show_curves(t("experiments.loss"), study.runs(), "loss", t)
         return
@@ -213,7 +214,7 @@ def show_own(t: Wording) -> None:
     names = st.multiselect(present[kind], list(folders), first, label_visibility="collapsed")
     chosen = {name: folders[name] for name in names}
     if kind == "runs":
-        show_curves(t("experiments.loss"), read_each(chosen, run_folders.read_run, t), "loss", t)
+        show_curves(t("experiments.loss"), read_each(chosen, read_run, t), "loss", t)
     elif tables := read_each(chosen, task_results.read_tasks, t):
         labelled = [rows.assign(encoder=rows["encoder"] + f" ({n})") for n, rows in tables.items()]
         show_tasks(pd.concat(labelled, ignore_index=True), t)

@@ -34,6 +34,7 @@ def token_errors(
     from mrc_core.analysis.token_report import make_report
     from mrc_core.data.dataset import read_dataset
     from mrc_core.runtime.checkpoint import load_vocabulary
+    from tools import result_files
 
     records, vocabulary = read_dataset(data), load_vocabulary(PAPER_VOCABULARY)
     errors = {}
@@ -47,7 +48,7 @@ def token_errors(
             replayed
         )
     result = recorded.Recorded(_command(), data.stem, PAPER_VOCABULARY, report)
-    print(recorded.record_token_errors(output or recorded.results_dir(), result, records))
+    print(result_files.record_token_errors(output or recorded.results_dir(), result, records))
 
 
 @app.command()
@@ -61,29 +62,31 @@ def scores(
 ) -> None:
     """The totals of `mrc score`, with no question or answer among them."""
     from mrc_core.analysis import recorded
-    from mrc_core.analysis.guesses import read_guesses
+    from mrc_core.analysis.predictions import read_predictions_file
     from mrc_core.data.dataset import read_dataset
+    from tools import result_files
 
-    recorded.check_name(name)
+    result_files.check_name(name)
     records = read_dataset(data, need=("answers",))
-    result = recorded.Recorded(_command(), data.stem, name, read_guesses(predictions))
-    print(recorded.record_scores(output or recorded.results_dir(), result, records))
+    result = recorded.Recorded(_command(), data.stem, name, read_predictions_file(predictions))
+    print(result_files.record_scores(output or recorded.results_dir(), result, records))
 
 
 @app.command()
 def predictions(model: options.Model = None, name: Name = "shipped", output: Folder = None) -> None:
     """A reader's answers to the held-out handbook questions, with their confidences."""
     from mrc_core.analysis import recorded
-    from mrc_core.analysis.guesses import guess_all
+    from mrc_core.analysis.predictions import predict_all
     from mrc_core.reader.reader import Reader
+    from tools import result_files
 
-    recorded.check_name(name)
+    result_files.check_name(name)
     if model and name == recorded.SHIPPED:
         raise MrcError("Give --name with --model: the name 'shipped' is the shipped reader's.")
     progress = partial(track, description="Answering")
-    guesses = guess_all(Reader.load(model), recorded.held_out(), progress=progress)
-    result = recorded.Recorded(_command(), recorded.HELD_OUT, name, guesses)
-    print(recorded.record_guesses(output or recorded.results_dir(), result))
+    predicted = predict_all(Reader.load(model), recorded.held_out(), progress=progress)
+    result = recorded.Recorded(_command(), recorded.HELD_OUT, name, predicted)
+    print(result_files.record_predictions(output or recorded.results_dir(), result))
 
 
 @app.command()
@@ -93,9 +96,10 @@ def tasks(
     output: Folder = None,
 ) -> None:
     """A benchmark's scores, with no text of any task."""
-    from mrc_core.analysis import task_results
+    from mrc_core.analysis import recorded
+    from tools import result_files
 
-    print(task_results.record_tasks(folder, name, into=output))
+    print(result_files.record_tasks(output or recorded.results_dir(), folder, name))
 
 
 def _command() -> str:

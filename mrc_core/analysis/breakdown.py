@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from mrc_core.text.analyzers import get_analyzer
 from mrc_core.text.morphemes import Analyzer
 from mrc_core.text.rete import retokenize
-from mrc_core.text.spans import snap
+from mrc_core.text.spans import Span, snap
 from mrc_core.text.tokenizer import Tokenizer, Tokens
 from mrc_core.text.vocabulary import Vocabulary
-
-Span = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)

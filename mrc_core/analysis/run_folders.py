@@ -1,55 +1,14 @@
-"""What a training run's folder says of it: its budget, its loss curve and its validations."""
+"""Finding training runs, and their budgets and loss curves as tables."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
-from pydantic import BaseModel, ValidationError
 
 from mrc_core.errors import MrcError
-from mrc_core.schema import describe
-from mrc_core.training.runs import LOG_FILE, read_log, read_scores
+from mrc_core.training.runs import Run
 
 _DEPTH = 3
-
-
-class Point(BaseModel, frozen=True):
-    step: int
-    tokens: int
-    loss: float
-
-
-class Run(BaseModel, frozen=True):
-    """Fine-tuning and pre-training alike. An unfinished run counts as far as its log goes."""
-
-    finished: bool
-    step: int = 0
-    tokens: int = 0
-    seconds: float = 0.0
-    seed: int | None = None
-    device: str = ""
-    precision: str = ""
-    validation: dict[str, float] = {}  # The best, or so far the latest.
-    curve: tuple[Point, ...] = ()
-
-
-def read_run(folder: Path) -> Run:
-    try:
-        scores, log = read_scores(folder), read_log(folder)
-    except (OSError, UnicodeDecodeError) as error:
-        raise MrcError(f"{folder / LOG_FILE} cannot be read as a training log.") from error
-    if scores is None and not log:
-        raise MrcError(f"{folder} holds no training run: no step is in its {LOG_FILE} yet.")
-    if not all(isinstance(entry, dict) and "step" in entry for entry in log):
-        raise MrcError(f"{folder / LOG_FILE} is not a training log.")
-    latest = {key: value for entry in log for key, value in entry.items()}
-    curve = [entry for entry in log if "loss" in entry]
-    try:
-        return Run.model_validate(
-            latest | (scores or {}) | {"finished": scores is not None, "curve": curve}
-        )
-    except ValidationError as error:
-        raise MrcError(f"The run in {folder}: {describe(error)}") from error
 
 
 def typed_folder(text: str) -> Path:

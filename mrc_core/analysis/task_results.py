@@ -4,32 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
-from pydantic import ValidationError
 
-from mrc_core.analysis.recorded import check_name, results_dir
-from mrc_core.errors import MrcError
-from mrc_core.files import check_format, read_json, write_json
-from mrc_core.schema import Strict, describe
+from mrc_core.analysis.recorded import results_dir
+from mrc_core.training.tasks.results import TaskRow, read_benchmark, read_rows
 
-FORMAT_VERSION = 1
-RESULTS_FILE = "benchmark.json"
-
-TASK_TITLES = {
-    "nsmc": "NSMC",
-    "naver-ner": "Naver NER",
-    "paws": "PAWS",
-    "kornli": "KorNLI",
-    "korsts": "KorSTS",
-    "question-pair": "Question Pair",
-    "korquad": "KorQuAD",
-}
-METRIC_TITLES = {
-    "accuracy": "accuracy",
-    "entity_f1": "entity F1",
-    "spearman": "Spearman",
-    "exact_match": "EM",
-    "f1": "F1",
-}
+COLUMNS = tuple(dict.fromkeys(("encoder", "task", *TaskRow.model_fields)))
 
 _PUBLISHED_COLUMNS = (
     ("nsmc", "accuracy"),
@@ -53,44 +32,15 @@ _PUBLISHED = {
 }
 
 
-class TaskRow(Strict):
-    """One metric of one task, times 100. `low` to `high` is its 95% bootstrap interval."""
-
-    encoder: str
-    task: str  # A key of TASK_TITLES.
-    metric: str  # A key of METRIC_TITLES.
-    score: float
-    low: float
-    high: float
-    baseline: float
-    baseline_kind: str
-    test_examples: int
-    training_examples: int  # Each counts as often as it was shown.
-    training_tokens: int
-    note: str
-    command: str
-
-
-class _Stored(Strict):
-    format_version: int = FORMAT_VERSION
-    rows: tuple[TaskRow, ...]
-
-
-COLUMNS = tuple(TaskRow.model_fields)
-
-
 def recorded_tasks() -> pd.DataFrame:
     """The rows in `assets/results`, with the columns of `TaskRow`. KorQuAD has two: EM and F1."""
-    return as_table([row for p in sorted(results_dir().glob("tasks-*.json")) for row in _read(p)])
-
-
-def is_benchmark(folder: Path) -> bool:
-    return (folder / RESULTS_FILE).is_file()
+    paths = sorted(results_dir().glob("tasks-*.json"))
+    return as_table([row for path in paths for row in read_rows(path)])
 
 
 def read_tasks(folder: Path | str) -> pd.DataFrame:
     """The finished tasks in an output folder of `mrc benchmark`, as `recorded_tasks` gives them."""
-    return as_table(read_rows(Path(folder)))
+    return as_table(read_benchmark(Path(folder)))
 
 
 def published_tasks() -> pd.DataFrame:
@@ -105,33 +55,3 @@ def published_tasks() -> pd.DataFrame:
 
 def as_table(rows: Sequence[TaskRow]) -> pd.DataFrame:
     return pd.DataFrame([row.model_dump() for row in rows], columns=list(COLUMNS))
-
-
-def read_rows(folder: Path) -> tuple[TaskRow, ...]:
-    if not is_benchmark(folder):
-        raise MrcError(f"{folder} is not an output of `mrc benchmark`: it has no {RESULTS_FILE}.")
-    return _read(folder / RESULTS_FILE)
-
-
-def write_rows(folder: Path, rows: Sequence[TaskRow]) -> None:
-    write_json(folder / RESULTS_FILE, _Stored(rows=tuple(rows)).model_dump())
-
-
-def record_tasks(folder: Path, name: str, *, into: Path | None = None) -> Path:
-    """Copy a benchmark's rows, which hold no text of any task, to the recorded results."""
-    check_name(name)
-    if not (rows := read_rows(folder)):
-        raise MrcError(f"{folder} has no finished task to record.")
-    path = (into or results_dir()) / f"tasks-{name}.json"
-    write_json(path, _Stored(rows=rows).model_dump())
-    return path
-
-
-def _read(path: Path) -> tuple[TaskRow, ...]:
-    found = read_json(path)
-    version = found.get("format_version") if isinstance(found, dict) else None
-    check_format(version, FORMAT_VERSION, str(path))
-    try:
-        return _Stored.model_validate(found).rows
-    except ValidationError as error:
-        raise MrcError(f"{path}: {describe(error)}") from error

@@ -44,7 +44,7 @@ def benchmark(
 
 
 def _report(outcome: "Outcome") -> str:
-    from mrc_core.analysis.task_results import METRIC_TITLES, TASK_TITLES
+    from mrc_core.training.tasks.results import METRIC_TITLES, TASK_TITLES
 
     lines = []
     for task, run in outcome.runs.items():

@@ -79,11 +79,11 @@ def _likelihood(before: str, after: str, counts: Counter[tuple[_Context, bool]])
     """Of a space. Each level of context corrects the estimate of the one below."""
     likelihood = _by_grammar(before, after)
     head, tail = _letters(before, after)
-    for level, doubt in zip(_CONTEXTS, (8, 1, 1, 0.5), strict=True):
+    for level, smoothing in zip(_CONTEXTS, (8, 1, 1, 0.5), strict=True):
         contexts = [(head[-left:], tail[:right]) for left, right in level]
         spaced = sum(counts[context, True] for context in contexts)
         joined = sum(counts[context, False] for context in contexts)
-        likelihood = (spaced + doubt * likelihood) / (spaced + joined + doubt)
+        likelihood = (spaced + smoothing * likelihood) / (spaced + joined + smoothing)
     return likelihood
 
 

@@ -3,8 +3,6 @@
 import re
 from dataclasses import dataclass
 
-Span = tuple[int, int]
-
 PARAGRAPH_MARKS = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳㉑㉒㉓㉔㉕㉖㉗㉘㉙㉚"
 ITEM_LETTERS = "가나다라마바사아자차카타파하거너더러머버서어저처커터퍼허"
 _ITEM_MARKS = [

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from mrc_core.law.outline import Span, ancestors, descendants, outline
+from mrc_core.law.outline import ancestors, descendants, outline
 from mrc_core.law.passage import Passage
 from mrc_core.text.sentences import split_sentences
+from mrc_core.text.spans import Span
 
 _LIST_CHARS = 260  # Of items; the lines that introduce them come on top.
 _WHOLE_CHARS = 420

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 from mrc_core.text.morphemes import Morpheme
 
+Span = tuple[int, int]  # Half-open character offsets.
+
 _CLOSER = dict(zip("([{（［「『〈《【〔‘“", ")]}）］」』〉》】〕’”", strict=True))
 _OPENER = {closer: opener for opener, closer in _CLOSER.items()}
 _BRACKET = re.compile(f"[{re.escape(''.join([*_CLOSER, *_OPENER]))}]")
@@ -14,7 +16,7 @@ _BRACKET_REACH = 200
 _SHORT_ASIDE = 30
 
 
-def snap(morphemes: Sequence[Morpheme], start: int, end: int) -> tuple[int, int]:
+def snap(morphemes: Sequence[Morpheme], start: int, end: int) -> Span:
     """Widen a span to whole morphemes, then drop the particles and copula that trail it.
 
     Tags decide and spelling never does, so 전문가 and 이의 keep their last syllable.
@@ -39,7 +41,7 @@ def may_run_on(text: str) -> bool:
     )
 
 
-def first_phrase(morphemes: Sequence[Morpheme], start: int, end: int) -> tuple[int, int]:
+def first_phrase(morphemes: Sequence[Morpheme], start: int, end: int) -> Span:
     """The first phrase of a span that runs on: `사만원` of `사만원이고심사료는별도이다`.
 
     In text without spaces the reader has no words to go by. A long name has no final ending.
@@ -52,7 +54,7 @@ def first_phrase(morphemes: Sequence[Morpheme], start: int, end: int) -> tuple[i
     return start, end
 
 
-def balance(text: str, start: int, end: int) -> tuple[int, int]:
+def balance(text: str, start: int, end: int) -> Span:
     """Move a span's edges so that it holds no half of a bracket pair."""
     for opening, closing in _pairs(text, max(start - _BRACKET_REACH, 0), end + _BRACKET_REACH):
         if start <= opening < end <= closing:
@@ -72,7 +74,7 @@ def balance(text: str, start: int, end: int) -> tuple[int, int]:
     return strip(text, start, end)
 
 
-def strip(text: str, start: int, end: int) -> tuple[int, int]:
+def strip(text: str, start: int, end: int) -> Span:
     """The span without the white space at its edges."""
     piece = text[start:end]
     start += len(piece) - len(piece.lstrip())

@@ -9,6 +9,7 @@ from typing import Any
 
 import filelock
 import tomli_w
+from pydantic import BaseModel, ValidationError
 
 from mrc_core.errors import MrcError
 from mrc_core.files import (
@@ -20,6 +21,7 @@ from mrc_core.files import (
     write_json,
     write_text,
 )
+from mrc_core.schema import describe
 from mrc_core.training.recipe import RunRecipe
 
 FORMAT_VERSION = 1
@@ -30,6 +32,26 @@ SCORES_FILE = "scores.json"  # Written last, so it marks a finished run.
 _HEADER = "# Digest of the data: "
 _START_HEADER = "# Digest of the weights that it starts from: "
 _FREE_KEYS = ("output", "training.save_every")  # They change nothing that is learned.
+
+
+class Point(BaseModel, frozen=True):
+    step: int
+    tokens: int
+    loss: float
+
+
+class Run(BaseModel, frozen=True):
+    """Fine-tuning and pre-training alike. An unfinished run counts as far as its log goes."""
+
+    finished: bool
+    step: int = 0
+    tokens: int = 0
+    seconds: float = 0.0
+    seed: int | None = None
+    device: str = ""
+    precision: str = ""
+    validation: dict[str, float] = {}  # The best, or so far the latest.
+    curve: tuple[Point, ...] = ()
 
 
 @contextmanager
@@ -132,3 +154,22 @@ def rewind_log(folder: Path, step: int) -> None:
 def append_log(folder: Path, entry: dict[str, Any]) -> None:
     with (folder / LOG_FILE).open("a", encoding="utf-8") as file:
         file.write(json.dumps(entry) + "\n")
+
+
+def read_run(folder: Path) -> Run:
+    try:
+        scores, log = read_scores(folder), read_log(folder)
+    except (OSError, UnicodeDecodeError) as error:
+        raise MrcError(f"{folder / LOG_FILE} cannot be read as a training log.") from error
+    if scores is None and not log:
+        raise MrcError(f"{folder} holds no training run: no step is in its {LOG_FILE} yet.")
+    if not all(isinstance(entry, dict) and "step" in entry for entry in log):
+        raise MrcError(f"{folder / LOG_FILE} is not a training log.")
+    latest = {key: value for entry in log for key, value in entry.items()}
+    curve = [entry for entry in log if "loss" in entry]
+    try:
+        return Run.model_validate(
+            latest | (scores or {}) | {"finished": scores is not None, "curve": curve}
+        )
+    except ValidationError as error:
+        raise MrcError(f"The run in {folder}: {describe(error)}") from error

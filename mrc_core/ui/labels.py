@@ -9,12 +9,13 @@ from pathlib import Path
 import filelock
 from pydantic import BaseModel, ValidationError
 
-from mrc_core.analysis.breakdown import Span, occurrences
+from mrc_core.analysis.breakdown import occurrences
 from mrc_core.data.records import Gold, Record
 from mrc_core.errors import MrcError
 from mrc_core.files import check_format, parse_json, read_text, write_text
 from mrc_core.limits import check_passage, check_question
 from mrc_core.paths import home_dir
+from mrc_core.text.spans import Span
 
 FORMAT_VERSION = 1
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from mrc_core.consult.consultation import Consultation
 from mrc_core.law.passage import Annex
 from mrc_core.reader.answer import Answer
+from mrc_core.text.spans import Span
 from mrc_core.ui.notices import NOTICES, RIGHTS, remarks, worked_out
 from mrc_core.ui.wording import Wording
 
 STYLE = Path(__file__).with_name("style.css").read_text("utf-8")
 
-Span = tuple[int, int]
 
 _REACH = 1_500  # Characters of a long passage to show on each side of what is marked.
 _CLOSEST = 3

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from mrc_core.analysis.breakdown import Breakdown, Piece, ReteSteps, rebuild
-from mrc_core.ui.markup import Span, block, note, tag, text
+from mrc_core.text.spans import Span
+from mrc_core.ui.markup import block, note, tag, text
 from mrc_core.ui.wording import Wording
 
 

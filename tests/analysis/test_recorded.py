@@ -6,7 +6,7 @@ import tiny
 from checks import assert_refused
 
 from mrc_core.analysis import recorded
-from mrc_core.analysis.guesses import guess_all
+from mrc_core.analysis.predictions import predict_all
 from mrc_core.errors import MrcError
 
 ROW = {
@@ -44,20 +44,20 @@ def test_a_name_is_no_path(tools, tmp_path):
 def test_a_result_of_other_questions_is_left_out_and_a_newer_one_refused(tmp_path):
     path = tmp_path / "predictions-shipped.json"
     shutil.copyfile(recorded.results_dir() / path.name, path)
-    assert recorded.load_guesses(tmp_path)
+    assert recorded.load_predictions(tmp_path)
     stored = json.loads(path.read_text("utf-8"))
     path.write_text(json.dumps(stored | {"questions_digest": "0"}))
-    assert not recorded.load_guesses(tmp_path)
+    assert not recorded.load_predictions(tmp_path)
     path.write_text(json.dumps(stored | {"format_version": 2}))
     with pytest.raises(MrcError, match="Upgrade"):
-        recorded.load_guesses(tmp_path)
+        recorded.load_predictions(tmp_path)
 
 
 def test_the_recorded_answers_are_those_of_the_reader_that_ships(reader):
     """If this fails after a new reader, run `python -m tools record predictions`."""
-    shipped, *others = recorded.load_guesses()
+    shipped, *others = recorded.load_predictions()
     assert (shipped.name, [other.name for other in others]) == ("shipped", ["general"])
-    live = guess_all(reader, recorded.held_out()[::34])
+    live = predict_all(reader, recorded.held_out()[::34])
     assert live.threshold == shipped.result.threshold
     # Int8 differs a little between processors.
     gaps = [

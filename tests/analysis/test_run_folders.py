@@ -1,8 +1,8 @@
 import pytest
 
-from mrc_core.analysis.run_folders import budgets, curves, folders_with, read_run
+from mrc_core.analysis.run_folders import budgets, curves, folders_with
 from mrc_core.errors import MrcError
-from mrc_core.training.runs import LOG_FILE, append_log, write_scores
+from mrc_core.training.runs import LOG_FILE, append_log, read_run, write_scores
 
 
 def start_run(folder):

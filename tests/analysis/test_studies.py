@@ -4,10 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mrc_core.analysis import charts, studies
-from mrc_core.analysis.run_folders import Run
-from mrc_core.analysis.studies import CellResult, Plan, SetScores, Study, compare_cells
+from mrc_core.analysis import charts
+from mrc_core.analysis.studies import compare_cells
 from mrc_core.errors import MrcError
+from mrc_core.training.grid import results
+from mrc_core.training.grid.results import CellResult, Plan, SetScores, Study
+from mrc_core.training.runs import Run
 
 
 def cell(name, right, *, seed=1, like=None, questions="q", oracle=False):
@@ -88,13 +90,13 @@ def test_swapping_the_reference_mirrors_the_difference(pairs):
     ],
 )
 def test_a_damaged_result_is_refused(tmp_path, damage, words):
-    studies.write_stored(tmp_path / studies.PLAN_FILE, Plan(reference="a", cells={"a": "a"}))
-    path = studies.cell_file(tmp_path, "a")
-    studies.write_stored(path, cell("a", first(3)))
-    assert studies.read_study(tmp_path).cells == (cell("a", first(3)),)
+    results.write_stored(tmp_path / results.PLAN_FILE, Plan(reference="a", cells={"a": "a"}))
+    path = results.cell_file(tmp_path, "a")
+    results.write_stored(path, cell("a", first(3)))
+    assert results.read_study(tmp_path).cells == (cell("a", first(3)),)
     path.write_text(json.dumps(json.loads(path.read_text()) | damage))
     with pytest.raises(MrcError, match=words):
-        studies.read_study(tmp_path)
+        results.read_study(tmp_path)
 
 
 def test_the_chart_marks_the_oracle_the_verdict_and_the_seeds_spread():

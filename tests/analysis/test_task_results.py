@@ -4,8 +4,9 @@ import pytest
 from checks import assert_refused
 
 from mrc_core.analysis import task_results
-from mrc_core.analysis.task_results import TaskRow, read_tasks
+from mrc_core.analysis.task_results import read_tasks
 from mrc_core.errors import MrcError
+from mrc_core.training.tasks.results import RESULTS_FILE, TaskRow, write_rows
 
 ROW = TaskRow(
     encoder="mine",
@@ -29,7 +30,7 @@ def test_recorded_rows_are_those_of_the_benchmark(tmp_path, monkeypatch, tools):
     assert tuple(task_results.recorded_tasks().columns) == task_results.COLUMNS
     command = ["record", "tasks", tmp_path, "--name", "mine", "-o", tmp_path / "results"]
     assert_refused(tools(*command), "has no benchmark.json")
-    task_results.write_rows(tmp_path, [ROW])
+    write_rows(tmp_path / RESULTS_FILE, [ROW])
     assert tools(*command).returncode == 0
     assert task_results.recorded_tasks().to_dict("records") == [ROW.model_dump()]
 

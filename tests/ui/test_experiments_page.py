@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from mrc_core.analysis.recorded import results_dir
 from mrc_core.analysis.studies import recorded_study
-from mrc_core.analysis.task_results import TaskRow, write_rows
 from mrc_core.training.runs import LOG_FILE, append_log
+from mrc_core.training.tasks.results import RESULTS_FILE, TaskRow, write_rows
 
 MARKUP = "<b>1~3 $5 **x**"
 
@@ -48,7 +48,7 @@ def test_the_users_runs_grids_and_benchmarks_are_found_in_a_folder(app, visit, t
     shutil.copytree(results_dir() / "study-tokens", tmp_path / "grid")
     row = dict.fromkeys(TaskRow.model_fields, 50) | {"task": "nsmc", "metric": "accuracy"}
     words = dict.fromkeys(("encoder", "baseline_kind", "note", "command"), MARKUP)
-    write_rows(tmp_path / "tasks", [TaskRow(**row | words)])
+    write_rows(tmp_path / "tasks" / RESULTS_FILE, [TaskRow(**row | words)])
 
     page = visit(f"{app.url}/Experiments", "ko-KR")
     show(page, "내 학습 결과")

@@ -9,8 +9,13 @@ from typing import Any
 
 import filelock
 
-from mrc_core.analysis.run_folders import Run, read_run
-from mrc_core.analysis.studies import (
+from mrc_core.errors import MrcError
+from mrc_core.files import file_digest
+from mrc_core.progress import note
+from mrc_core.runtime.checkpoint import find_checkpoint
+from mrc_core.training import runs
+from mrc_core.training.grid.recipe import Cell, GridRecipe, choose, digest, make_cells
+from mrc_core.training.grid.results import (
     PLAN_FILE,
     CellResult,
     Plan,
@@ -20,14 +25,9 @@ from mrc_core.analysis.studies import (
     read_study,
     write_stored,
 )
-from mrc_core.errors import MrcError
-from mrc_core.files import file_digest
-from mrc_core.progress import note
-from mrc_core.runtime.checkpoint import find_checkpoint
-from mrc_core.training import runs
-from mrc_core.training.grid.recipe import Cell, GridRecipe, choose, digest, make_cells
 from mrc_core.training.grid.scoring import RunScorer, questions, questions_digest
 from mrc_core.training.recipe import local_folder
+from mrc_core.training.runs import Run, read_run
 
 
 class Grid:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from mrc_core.analysis.studies import SetScores, read_stored, write_stored
 from mrc_core.data.dataset import read_dataset
 from mrc_core.data.metrics import exact_match, f1
 from mrc_core.data.records import Record
@@ -16,6 +15,7 @@ from mrc_core.reader.window_cache import WindowCache
 from mrc_core.text.rete import is_token_run
 from mrc_core.training.grid.oracle import OracleReader
 from mrc_core.training.grid.recipe import Cell, Evaluation, digest
+from mrc_core.training.grid.results import SetScores, read_stored, write_stored
 
 
 def questions(evaluation: Evaluation) -> list[Record]:

@@ -11,19 +11,17 @@ from typing import Any
 import filelock
 from accelerate import Accelerator
 
-from mrc_core.analysis import task_results
-from mrc_core.analysis.task_results import TASK_TITLES, TaskRow
 from mrc_core.errors import MrcError
 from mrc_core.files import check_format, read_json, write_json
 from mrc_core.progress import note
 from mrc_core.training.engine import make_accelerator
 from mrc_core.training.finetune import train_reader
 from mrc_core.training.recipe import RunRecipe
-from mrc_core.training.tasks import reading
+from mrc_core.training.tasks import reading, results
 from mrc_core.training.tasks.catalog import TASKS
-from mrc_core.training.tasks.metrics import Measure
 from mrc_core.training.tasks.parts import load_parts, sample
 from mrc_core.training.tasks.recipe import BenchmarkRecipe, ReadingTask, SentenceTask
+from mrc_core.training.tasks.results import TASK_TITLES, Measure, TaskRow
 from mrc_core.training.tasks.sentences import score_task, train_task
 
 FORMAT_VERSION = 1
@@ -143,15 +141,15 @@ def _keep(folder: Path, rows: Sequence[TaskRow]) -> None:
     """Locked, because other tasks of the recipe may be running beside this one."""
     folder.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(folder / ".lock"):
-        earlier = task_results.read_rows(folder) if task_results.is_benchmark(folder) else ()
+        earlier = results.read_benchmark(folder) if results.is_benchmark(folder) else ()
         latest = {(row.task, row.metric): row for row in (*earlier, *rows)}
         ordered = [row for name in TASK_TITLES for row in latest.values() if row.task == name]
-        task_results.write_rows(folder, ordered)
+        results.write_rows(folder / results.RESULTS_FILE, ordered)
 
 
 def _check_output(folder: Path) -> None:
-    if task_results.is_benchmark(folder):
-        task_results.read_rows(folder)
+    if results.is_benchmark(folder):
+        results.read_benchmark(folder)
     elif folder.is_file() or any(
         path.name.removesuffix(".test.json") not in TASK_TITLES for path in folder.glob("[!.]*")
     ):

@@ -7,21 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mrc_core.schema import Strict
 from mrc_core.training.tasks.catalog import OUTSIDE
+from mrc_core.training.tasks.results import Measure
 
 _RESAMPLES = 1_000
 
 Statistic = Callable[[np.ndarray], float]  # Of a table with a row for each example.
-
-
-class Measure(Strict):
-    metric: str
-    score: float
-    low: float
-    high: float
-    baseline: float
-    baseline_kind: str
 
 
 def score(metric: str, golds: Sequence[Any], predictions: Sequence[Any]) -> float:

@@ -65,7 +65,7 @@ def score_reader(folder: Path, records: Sequence[Record]) -> list[metrics.Measur
     texts = [a[0].span if a else "" for a in track(answers, "Answering", total=len(records))]
     golds = [[gold.text for gold in record.answers or ()] for record in records]
     chooser = random.Random(0)
-    guesses = [
+    random_spans = [
         (_random_span(record.passage, len(gold[0]), chooser), gold)
         for record, gold in zip(records, golds, strict=True)
         for _ in range(_RANDOM_SPANS)
@@ -75,7 +75,7 @@ def score_reader(folder: Path, records: Sequence[Record]) -> list[metrics.Measur
             metric.__name__,
             np.array([metric(*pair) for pair in zip(texts, golds, strict=True)]),
             metrics.mean,
-            100 * fmean(metric(*pair) for pair in guesses),
+            100 * fmean(metric(*pair) for pair in random_spans),
             "random span",
         )
         for metric in (exact_match, f1)

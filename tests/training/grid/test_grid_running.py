@@ -8,12 +8,13 @@ import tiny
 import tomli_w
 from checks import assert_refused
 
-from mrc_core.analysis.studies import compare_cells, read_study
+from mrc_core.analysis.studies import compare_cells
 from mrc_core.errors import MrcError
 from mrc_core.reader.torch_backend import TorchBackend
 from mrc_core.training import finetune
 from mrc_core.training.examples import ExampleMaker
 from mrc_core.training.grid.recipe import GridRecipe
+from mrc_core.training.grid.results import read_study
 from mrc_core.training.grid.running import Grid
 from mrc_core.training.recipe import load_recipe
 

@@ -1,4 +1,4 @@
-"""A reader's answers to a data set with their confidences, and what withholding the weak buys."""
+"""A reader's answers to a data set with their confidences, and precision against coverage."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from mrc_core.reader.reader import Reader
 
 
-class Guess(BaseModel, frozen=True):
+class Prediction(BaseModel, frozen=True):
     """A predictions file gives the text alone."""
 
     text: str
@@ -38,7 +38,7 @@ class Guess(BaseModel, frozen=True):
 
 class _DetailsLine(BaseModel):
     id: str
-    answers: list[Guess]
+    answers: list[Prediction]
 
     @field_validator("answers", mode="before")
     @classmethod
@@ -53,42 +53,44 @@ class _DetailsLine(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Guesses:
+class Predictions:
     """The best answer to each question, however weak. The reader withholds under `threshold`."""
 
-    by_id: Mapping[str, Guess]
+    by_id: Mapping[str, Prediction]
     threshold: float = 0.0
 
-    def predictions(self, *, always_answer: bool = False) -> dict[str, str]:
+    def texts(self, *, always_answer: bool = False) -> dict[str, str]:
         """What `mrc predict` writes."""
         least = 0.0 if always_answer else self.threshold
         return {
-            key: "" if guess.confidence is not None and guess.confidence < least else guess.text
-            for key, guess in self.by_id.items()
+            key: "" if found.confidence is not None and found.confidence < least else found.text
+            for key, found in self.by_id.items()
         }
 
 
-def guess_all(
+def predict_all(
     reader: "Reader",
     records: Sequence[Record],
     *,
     progress: Callable[[Sequence[Record]], Iterable[Record]] = iter,
-) -> Guesses:
+) -> Predictions:
     by_id = {}
     for record in progress(records):
-        by_id[record.id] = Guess(text="")
+        by_id[record.id] = Prediction(text="")
         if record.passage:
             for best in reader.ask(record.question, record.passage, always_answer=True):
-                by_id[record.id] = Guess(
+                by_id[record.id] = Prediction(
                     text=best.span, start=best.marked[0], confidence=best.confidence
                 )
-    return Guesses(by_id, reader.settings.calibration.threshold)
+    return Predictions(by_id, reader.settings.calibration.threshold)
 
 
-def read_guesses(path: Path) -> Guesses:
+def read_predictions_file(path: Path) -> Predictions:
     """From `mrc predict`: its `{id: answer}` JSON, or the JSON Lines of `--details`."""
     if path.suffix.lower() != ".jsonl":
-        return Guesses({key: Guess(text=text) for key, text in read_predictions(path).items()})
+        return Predictions(
+            {key: Prediction(text=text) for key, text in read_predictions(path).items()}
+        )
     by_id = {}
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if not line.strip():
@@ -98,11 +100,11 @@ def read_guesses(path: Path) -> Guesses:
             found = _DetailsLine.model_validate(parse_json(line, where))
         except ValidationError as error:
             raise MrcError(f"{where}: not a line of `mrc predict --details`.") from error
-        by_id[found.id] = found.answers[0] if found.answers else Guess(text="")
-    return Guesses(by_id)
+        by_id[found.id] = found.answers[0] if found.answers else Prediction(text="")
+    return Predictions(by_id)
 
 
-def precision_by_coverage(records: Sequence[Record], guesses: Guesses) -> pd.DataFrame:
+def precision_by_coverage(records: Sequence[Record], predictions: Predictions) -> pd.DataFrame:
     """For each threshold, the percentage of questions answered and the EM of those answers.
 
     An answer to an unanswerable question is wrong. Without confidences the table is empty.
@@ -110,9 +112,9 @@ def precision_by_coverage(records: Sequence[Record], guesses: Guesses) -> pd.Dat
     labelled = [record for record in records if record.answers is not None]
     answered = pd.DataFrame(
         [
-            (guess.confidence, exact_match(guess.text, [g.text for g in record.answers or ()]))
+            (found.confidence, exact_match(found.text, [g.text for g in record.answers or ()]))
             for record in labelled
-            if (guess := guesses.by_id.get(record.id)) and guess.confidence is not None
+            if (found := predictions.by_id.get(record.id)) and found.confidence is not None
         ],
         columns=["threshold", "right"],
         dtype=float,
