@@ -7,6 +7,7 @@ import gc
 import json
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import nncf
@@ -27,7 +28,7 @@ from mrc_core.runtime.cache import (
     calibration_file,
 )
 from mrc_core.runtime.checkpoint import Checkpoint
-from mrc_core.runtime.cpu import Row, row_inputs
+from mrc_core.runtime.cpu import row_inputs
 from mrc_core.runtime.embeddings import Embeddings, save_embeddings
 from mrc_core.runtime.torch_models import load_trained
 
@@ -63,17 +64,19 @@ class _OneRow(torch.nn.Module):
 
 
 def export(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
-    graph = _convert(checkpoint, task, folder)
-    gc.collect()  # The traced modules hold the fp32 embedding table in cycles.
-    tokenizer = checkpoint.load_vocabulary().backend
-    tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
-    if path := calibration_file(checkpoint, task):
-        embeddings, most = Embeddings(folder / EMBEDDINGS_FILE), checkpoint.positions
-        rows = _calibration_rows(path, tokenizer)
-        graph = _quantize(graph, [row_inputs(row, embeddings, most) for row in rows])
-    else:
-        graph = nncf.compress_weights(graph, mode=nncf.CompressWeightsMode.INT8_SYM)
-    openvino.save_model(graph, folder / GRAPH_FILE, compress_to_fp16=False)
+    with TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as scratch:
+        # Read back, the weights are memory-mapped, and torch's are freed before NNCF copies them.
+        fp32 = Path(scratch, GRAPH_FILE)
+        openvino.save_model(_convert(checkpoint, task, folder), fp32, compress_to_fp16=False)
+        gc.collect()
+        checkpoint.load_vocabulary().backend.save(str(folder / TOKENIZER_FILE), pretty=False)
+        graph = openvino.Core().read_model(fp32)
+        if path := calibration_file(checkpoint, task):
+            graph = _quantize(graph, _calibration_samples(path, folder, checkpoint.positions))
+        else:
+            graph = nncf.compress_weights(graph, mode=nncf.CompressWeightsMode.INT8_SYM)
+        openvino.save_model(graph, folder / GRAPH_FILE, compress_to_fp16=False)
+        del graph  # Windows does not delete a file that is mapped.
 
 
 def _convert(checkpoint: Checkpoint, task: Task, folder: Path) -> openvino.Model:
@@ -88,15 +91,17 @@ def _convert(checkpoint: Checkpoint, task: Task, folder: Path) -> openvino.Model
     return openvino.convert_model(traced, example_input=example, input=shapes)
 
 
-def _calibration_rows(path: Path, tokenizer: tokenizers.Tokenizer) -> list[Row]:
+def _calibration_samples(path: Path, folder: Path, positions: int) -> list[list[NDArray[Any]]]:
     """Every third question stands beside another's passage, which does not answer it."""
+    tokenizer = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+    embeddings = Embeddings(folder / EMBEDDINGS_FILE)
     records = read_dataset(path)
     chosen = records[:: len(records) // _SAMPLES][:_SAMPLES]
     pairs = [
         tokenizer.encode(record.question, chosen[i if i % 3 else i - 1].passage)
         for i, record in enumerate(chosen)
     ]
-    return [(pair.ids, pair.type_ids) for pair in pairs]
+    return [row_inputs((pair.ids, pair.type_ids), embeddings, positions) for pair in pairs]
 
 
 def _quantize(graph: openvino.Model, samples: list[list[NDArray[Any]]]) -> openvino.Model:
