@@ -13,7 +13,7 @@ def measure_precision(sets: dict[str, Sequence[Record]]) -> dict[str, Any]:
     readers = [Reader.load(backend="torch"), Reader.load(backend="openvino")]
     report = {}
     for name, records in sets.items():
-        fp32, default = (
+        fp32, int8 = (
             score_rows(
                 records,
                 {
@@ -23,10 +23,10 @@ def measure_precision(sets: dict[str, Sequence[Record]]) -> dict[str, Any]:
             )
             for reader in readers
         )
-        table = compare(fp32, default).rename(columns={"first": "fp32", "second": "default"})
+        table = compare(fp32, int8).rename(columns={"first": "fp32", "second": "int8"})
         report[name] = {
             "questions": len(records),
-            "answers_changed": int((fp32["prediction"] != default["prediction"]).sum()),
+            "answers_changed": int((fp32["prediction"] != int8["prediction"]).sum()),
             **table.set_index("metric").round(2).to_dict("index"),
         }
     return report

@@ -24,7 +24,6 @@ PEERS = {"haystack": ["transformers-haystack"], "pipeline": ["transformers<5"]}
 # A label, and the contender behind it.
 ROWS = {
     "patent-mrc": "openvino",
-    "patent-mrc in PyTorch fp32": "torch",
     "Haystack": "haystack",
     "transformers 4 pipeline": "pipeline",
     "bare fp32 loop": "bare",
@@ -123,6 +122,7 @@ def _figures(
 ) -> dict[str, float]:
     seconds = [reply["seconds"] for reply in replies]
     figures = {
+        "questions": len(records),
         "questions_per_second": len(records) / sum(seconds),
         "peak_mb": replies[-1]["megabytes"],
     }

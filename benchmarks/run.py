@@ -1,6 +1,6 @@
 """The benchmark: `make bench`, or `python -m benchmarks.run [PART...]`. It needs Linux.
 
-Each part's figures go into benchmarks/results.json as the part ends.
+Each part's figures go into benchmarks/results.json and docs/speed.md as the part ends.
 """
 
 import argparse
@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from benchmarks import precision, reading, scaling, training
+from benchmarks import precision, reading, report, scaling, training
 from mrc_core.data.dataset import read_dataset
 from mrc_core.files import read_json, write_json
 from mrc_core.runtime.cpu import thread_count
@@ -24,9 +24,9 @@ def main() -> None:
         "parts", nargs="*", help="reading, start, precision, scaling, training, limits"
     )
     parser.add_argument("--data", type=Path, default=Path("data"), help="holds qa/ and statutes/")
-    parser.add_argument("--questions", type=int, default=100, help="of KorQuAD, for the peers")
+    parser.add_argument("--questions", type=int, default=80, help="of KorQuAD, for the peers")
     parser.add_argument(
-        "--precision-questions", type=int, default=500, help="of each set, for fp32"
+        "--precision-questions", type=int, default=200, help="of each set, for fp32"
     )
     given = parser.parse_args()
 
@@ -53,7 +53,9 @@ def main() -> None:
         figures = parts[name]()
         print(json.dumps({name: figures}, indent=1))
         results = read_json(RESULTS) if RESULTS.exists() else {}
-        write_json(RESULTS, results | {"threads": thread_count(), name: figures})
+        results |= {"threads": thread_count(), name: figures}
+        write_json(RESULTS, results)
+        report.write_figures(results)
 
 
 if __name__ == "__main__":
