@@ -1,5 +1,6 @@
 """A post as its questions, each with the background that it needs."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,8 +10,13 @@ from mrc_core.text.analyzers import get_analyzer
 from mrc_core.text.morphemes import Morpheme
 
 _MOST_PARTS = 6  # Further questions are taken together with the last.
-_ASKING_ENDINGS = ("나요", "까요", "가요", "지요", "니까", "는지", "은지", "을지", "인지", "런지")
-_POLITE_ENDINGS = ("요", "니다", "니까", "죠")
+# A question's endings, with ㅂ니까 by the syllables that end in ㅂ.
+_ASKS = re.compile(r"(?:[나가]요|(?<!니)까요|[는은을인건런한할될]지(?:요|도요)?|[습입합됩갑납]니까)$")
+_REQUESTS = re.compile(
+    r"(?:궁금(?:합니다|해요|하네요|하구요|하고요)?|알려주(?:세요|십시오|시면감사하겠습니다)|알고싶\w{2,3}"
+    r"|지도?(?:여쭙니다|여쭤봅니다|문의드립니다|문의합니다))$"
+)
+_POLITE_ENDINGS = ("요", "니다", "죠")
 _ALTERNATIVES = ("아니면", "아님", "혹은", "또는")
 
 
@@ -67,7 +73,10 @@ def _sentences(morphemes: Sequence[Morpheme], post: str) -> Iterator[list[Morphe
     for morpheme, following in zip(morphemes, [*morphemes[1:], None], strict=True):
         sentence.append(morpheme)
         tag = morpheme.tag.rpartition("+")[2]
-        ended |= tag == "EF" or (tag == "EC" and morpheme.text.endswith(_POLITE_ENDINGS))
+        if tag in ("EF", "EC"):  # Mecab mixes these up where there is no full stop.
+            said = post[max(morpheme.end - 4, 0) : morpheme.end]
+            final = tag == "EF" and not said.endswith("니까")
+            ended |= final or said.endswith(_POLITE_ENDINGS) or said.endswith(("습니까", "합니까"))
         ended |= "?" in morpheme.text
         if following is None or (
             following.text[0].isalnum() and (ended or "\n" in post[morpheme.end : following.start])
@@ -78,10 +87,11 @@ def _sentences(morphemes: Sequence[Morpheme], post: str) -> Iterator[list[Morphe
 
 
 def _asks(sentence: Sequence[Morpheme]) -> bool:
-    endings = [m.text for m in sentence if m.tag.endswith(("EF", "EC"))]
+    letters = "".join(m.text for m in sentence if m.tag[0] != "S" and m.text.isalpha())
+    letters = letters.rstrip("ㅠㅜㅎㅋ")
     marked = any("?" in m.text for m in sentence) and len(sentence) > 1
-    greeting = sentence[0].text.startswith("안녕")
-    return not greeting and (marked or any(e.endswith(_ASKING_ENDINGS) for e in endings[-3:]))
+    asks = marked or _ASKS.search(letters) or _REQUESTS.search(letters)
+    return bool(asks) and not sentence[0].text.startswith("안녕")
 
 
 def _nouns(sentence: Sequence[Morpheme]) -> list[str]:
