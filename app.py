@@ -7,17 +7,20 @@ import streamlit as st
 
 from mrc_core.documents.reading import Documents, read_documents
 from mrc_core.errors import MrcError
-from mrc_core.limits import MAX_QUESTION_CHARS
 from mrc_core.search.statute_library import update_statutes
-from mrc_core.ui import frame, markup, service, uploads
-from mrc_core.ui.wording import EXAMPLE_QUESTIONS
+from mrc_core.ui import answer_markup, browser, frame, markup, service, uploads
 
 
 def page(visit: frame.Visit) -> None:
     t = visit.t
     service.warm_up()
-    places = {name: t(f"ask.{name}") for name in ("index", "passage", "documents")}
-    place = frame.choose(t("ask.source"), places, "place")
+    holdings = service.holdings()
+    places = {name: t(f"ask.{name}") for name in ("passage", "documents")}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        place = frame.choose(t("ask.source"), {"index": holdings.name(t)} | places, "place")
+        fetch = place == "index" and not holdings.articles and offer_statutes(visit, "first")
+    if fetch:
+        download_statutes(visit)
     shelf = documents(visit) if place == "documents" else None
     # A form, because a bare box loses the last syllable of a Korean input method.
     with st.form("ask", border=False):
@@ -26,22 +29,19 @@ def page(visit: frame.Visit) -> None:
             passage = st.text_area(
                 t("ask.paste"), height=180, key="passage", persist_state="session"
             )
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            question = st.text_input(
-                t("ask.question"),
-                key="question",
-                max_chars=MAX_QUESTION_CHARS,
-                placeholder=EXAMPLE_QUESTIONS[0] if place == "index" else None,
-                autocomplete="off",
-                persist_state="session",
-            )
-            st.form_submit_button(t("ask.submit"), type="primary", on_click=submit)
+        question = st.text_area(
+            t("ask.question"),
+            height="content",
+            key="question",
+            placeholder=t("ask.placeholder") if place == "index" else None,
+            persist_state="session",
+        )
+        st.form_submit_button(t("ask.submit"), type="primary", on_click=submit)
     result = st.container()
     if place == "index":
-        st.pills(
-            t("ask.examples"), EXAMPLE_QUESTIONS, key="example", on_change=take_example, wrap=True
-        )
-    model, candidates = settings(visit)
+        browse(holdings, visit)
+    model, candidates = settings(holdings, visit)
+    browser.on_ask(take)
     if st.session_state.get("asked_in") != place:
         return
     with result:
@@ -61,7 +61,8 @@ def page(visit: frame.Visit) -> None:
         except MrcError as error:
             frame.show_error(error, t)
             return
-        st.html(markup.consultation(reply.consultation, reply.others, t, own_text=place != "index"))
+        own_text = place != "index"
+        st.html(answer_markup.consultation(reply.consultation, reply.others, t, own_text=own_text))
 
 
 def submit() -> None:
@@ -69,20 +70,36 @@ def submit() -> None:
     st.session_state["asked"] = st.session_state.get("asked", 0) + 1
 
 
-def take_example() -> None:
-    if st.session_state["example"]:
-        st.session_state["question"] = st.session_state["example"]
-        st.session_state["example"] = None
-        submit()
+def take(question: str) -> None:
+    st.session_state["question"] = question
+    submit()
+
+
+def browse(holdings: service.Holdings, visit: frame.Visit) -> None:
+    t, listed = visit.t, holdings.questions
+    if holdings.entries:
+        st.html(answer_markup.examples(t))
+    if listed:
+        category = st.selectbox(
+            t("ask.browse"),
+            listed,
+            index=None,
+            format_func=lambda name: f"{name} ({len(listed[name])})",
+            placeholder=t("ask.category"),
+            key="category",
+            persist_state="session",
+        )
+        if category:
+            st.html(markup.block(answer_markup.buttons(listed[category])))
 
 
 def documents(visit: frame.Visit) -> service.Shelf | None:
-    files = uploads.uploader(visit.t("ask.upload"), "documents", visit.access, many=True)
+    files = uploads.uploader(visit.t("ask.upload"), "documents", visit, many=True)
     read = uploads.read_all(files, read_one, "documents", visit)
     passages = [passage for found in read.values() for passage in found.passages]
     for found in read.values():
-        for warning in [*found.failures, *found.warnings]:
-            frame.show_note(warning, "error" if warning in found.failures else "warning")
+        for line in [*found.failures, *found.warnings]:
+            frame.show_note(visit.t.message(line), "error" if line in found.failures else "warning")
     return (
         frame.remembered("shelf", uploads.identity(files), lambda: service.Shelf(passages))
         if passages
@@ -100,9 +117,9 @@ def read_one(path: Path) -> Documents:
     return Documents(found.passages, failures, warnings)
 
 
-def settings(visit: frame.Visit) -> tuple[str | None, int]:
+def settings(holdings: service.Holdings, visit: frame.Visit) -> tuple[str | None, int]:
     t = visit.t
-    with st.expander(t("ask.settings"), type="compact", key="settings", on_change="rerun") as box:
+    with st.expander(t("ask.settings"), type="compact"):
         candidates = st.slider(t("ask.candidates"), 0, 10, 3, key="candidates", width=400)
         if visit.access.public:
             return None, candidates
@@ -113,21 +130,30 @@ def settings(visit: frame.Visit) -> tuple[str | None, int]:
             persist_state="session",
             width=400,
         )
-        if not os.environ.get("MRC_INDEX"):
-            if st.button(t("ask.statutes"), icon=":material/download:"):
-                try:
-                    with st.spinner(t("ask.statutes_working")):
-                        update_statutes()
-                    st.session_state.pop("kept-reply", None)
-                except MrcError as error:
-                    frame.show_error(error, t)
-            st.caption(t("ask.statutes_help"))
-        if box.open:
-            passages = service.index().passages
-            articles = {(p.law, p.article) for p in passages if p.is_statute}
-            handbook, other = sum(p.is_summary for p in passages), sum(not p.law for p in passages)
-            st.caption(t("ask.holds", handbook=handbook, articles=len(articles), other=other))
+        if holdings.articles and offer_statutes(visit, "again"):
+            download_statutes(visit)
+        counts = {name: getattr(holdings, name) for name in ("entries", "articles", "other")}
+        st.caption(t("ask.holds", **counts))
     return model.strip() or None, candidates
+
+
+def offer_statutes(visit: frame.Visit, time: str) -> bool:
+    """Whether the visitor asks for them. They go into the default index only."""
+    if visit.access.public or os.environ.get("MRC_INDEX"):
+        return False
+    words, note = visit.t(f"ask.statutes_{time}"), visit.t("ask.statutes_help")
+    return st.button(words, help=note, icon=":material/download:", type="tertiary")
+
+
+def download_statutes(visit: frame.Visit) -> None:
+    try:
+        with st.spinner(visit.t("ask.statutes_working")):
+            update_statutes()
+    except MrcError as error:
+        frame.show_error(error, visit.t)
+    else:
+        st.session_state.pop("kept-reply", None)
+        st.rerun()
 
 
 frame.run_page("ask", page)

@@ -10,7 +10,7 @@ from mrc_core.law.casebook import Entry
 from mrc_core.law.fees import Counts
 from mrc_core.law.passage import today
 from mrc_core.law.rights import Right
-from mrc_core.ui import calculator, frame, markup, service
+from mrc_core.ui import answer_markup, calculator, frame, markup, service
 from mrc_core.ui.notices import NOTICES, RIGHTS
 from mrc_core.ui.wording import Wording
 
@@ -56,18 +56,19 @@ def deadlines(right: Right, subject: str, t: Wording) -> None:
     )
     if table.empty:
         return
-    st.plotly_chart(
-        calculator.timeline(table, day, t("calculator.today")), config={"displayModeBar": False}
-    )
-    st.download_button(
-        t("calculator.calendar"),
-        calculator.calendar_file(table, subject),
-        "deadlines.ics",
-        "text/calendar",
-        on_click="ignore",
-        icon=":material/event:",
-    )
-    frame.show_table(table, "deadlines", t)
+    if table["last_day"].notna().any():
+        frame.show_chart(
+            calculator.timeline(table, day, t("calculator.today")), table, "deadlines", t
+        )
+        st.download_button(
+            t("calculator.calendar"),
+            calculator.calendar_file(table, subject),
+            "deadlines.ics",
+            "text/calendar",
+            on_click="ignore",
+            icon=":material/event:",
+        )
+    st.html(calculator.deadline_cards(table, day, t))
 
 
 def fees(right: Right, t: Wording) -> None:
@@ -97,9 +98,9 @@ def fees(right: Right, t: Wording) -> None:
             table = calculator.fee_table(entries, counts)
             frame.show_table(table.assign(fee=[t(f"fee.{k}") for k in table["fee"]]), "fees", t)
         st.html(markup.block(markup.steps(worked.working)))
-    for entry in entries:
-        for annex in entry.passage.annexes if entry.passage.second_hand else ():
-            st.html(markup.block(markup.second_hand(annex, t)))
+    annexes = [a for entry in entries if entry.passage.second_hand for a in entry.passage.annexes]
+    if annexes:
+        st.html(markup.block(answer_markup.second_hand(dict.fromkeys(annexes), t)))
     if right in (Right.UTILITY_MODEL, Right.DESIGN):
         st.caption(t("calculator.lacking"))
 

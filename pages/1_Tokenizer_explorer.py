@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from mrc_core.analysis.breakdown import occurrences, rete_steps
-from mrc_core.ui import choices, frame, service, token_markup
-from mrc_core.ui.hosting import SENTENCE_CHARS
+from mrc_core.text.normalize import tidy
+from mrc_core.ui import choices, frame, markup, service, token_markup
 from mrc_core.ui.wording import EXAMPLE_SENTENCES
 
 
@@ -19,19 +19,8 @@ def page(visit: frame.Visit) -> None:
         st.form("explore", border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
-        sentence = st.text_input(
-            t("explorer.sentence"),
-            key="sentence",
-            max_chars=SENTENCE_CHARS,
-            persist_state="session",
-        )
-        answer = st.text_input(
-            t("explorer.answer"),
-            key="span",
-            max_chars=SENTENCE_CHARS,
-            width=200,
-            persist_state="session",
-        )
+        typed = st.text_input(t("explorer.sentence"), key="sentence", persist_state="session")
+        answer = st.text_input(t("explorer.answer"), key="span", width=200, persist_state="session")
         st.form_submit_button(t("explorer.submit"), type="primary")
     st.pills(
         t("explorer.examples"),
@@ -41,6 +30,7 @@ def page(visit: frame.Visit) -> None:
         label_visibility="collapsed",
         wrap=True,
     )
+    sentence = tidy(typed)  # A syllable is one column, also where a Mac has taken it apart.
     _, vocabulary = choices.vocabulary(visit)
     with st.spinner(t("explorer.loading")):
         breakdowns = service.compare(sentence, vocabulary)
@@ -54,7 +44,10 @@ def page(visit: frame.Visit) -> None:
         st.html(token_markup.verdict(sentence, breakdowns, span, t))
     elif answer.strip():
         frame.show_note(t("explorer.absent"))
-    st.html(token_markup.grid(sentence, breakdowns, span, t))
+    scrolling = f"<script>{markup.script('scrolling')}</script>"
+    st.html(
+        token_markup.grid(sentence, breakdowns, span, t) + scrolling, unsafe_allow_javascript=True
+    )
 
     installed, missing = service.analyzers()
     with st.expander(t("app.table"), type="compact", key="open-tokens", on_change="rerun") as box:
@@ -69,7 +62,7 @@ def page(visit: frame.Visit) -> None:
             frame.show_table(pd.DataFrame(rows, columns=columns), "tokens", t)
     if missing:
         with st.expander(t("explorer.missing", names=", ".join(missing)), type="compact"):
-            frame.show_note("\n".join(dict.fromkeys(missing.values())))
+            frame.show_note("\n".join(map(t.message, dict.fromkeys(missing.values()))))
     if span:
         frame.heading(t("rete.title"), t("rete.lead"))
         name = frame.choose(t("rete.analyzer"), {name: name for name in installed}, "rete")

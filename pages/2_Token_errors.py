@@ -5,7 +5,7 @@ import streamlit as st
 
 from mrc_core.analysis import charts, published, recorded
 from mrc_core.analysis.token_errors import count_token_errors
-from mrc_core.analysis.token_report import TokenReport, error_rates, make_report
+from mrc_core.analysis.token_report import TokenReport, error_rates, make_report, side_by_side
 from mrc_core.data.dataset import read_dataset
 from mrc_core.data.records import Record
 from mrc_core.ui import choices, frame, markup, service, uploads
@@ -52,17 +52,19 @@ def page(visit: frame.Visit) -> None:
         )
         frame.show_chart(figure, particles, "particles", t)
 
-    failures = report.failures
-    frame.heading(t("errors.failing"), t("errors.totals_only") if failures is None else "")
-    if failures is None and recorded.HELD_OUT in stored:
-        failures = stored[recorded.HELD_OUT].result.failures
-    if failures is not None:
-        show_failures(chosen(failures), records, t)
+    frame.heading(t("errors.failing"))
+    if report.failures is not None:
+        show_failures(chosen(report.failures), records, t)
+    else:
+        st.caption(t("errors.totals_only", data=name))
+        switch = {"errors-data": recorded.HELD_OUT}
+        words = t("errors.switch", data=recorded.HELD_OUT)
+        st.button(words, on_click=st.session_state.update, args=[switch])
 
 
 def count_own(visit: frame.Visit) -> tuple[TokenReport, list[Record]] | None:
     t = visit.t
-    files = uploads.uploader(t("app.upload_data"), "errors-file", visit.access)
+    files = uploads.uploader(t("app.upload_data"), "errors-file", visit)
     read = uploads.read_all(files, read_dataset, "errors-file", visit)
     if not read:
         return None
@@ -77,6 +79,7 @@ def count_own(visit: frame.Visit) -> tuple[TokenReport, list[Record]] | None:
         selection_mode="multi",
         default=["basic", "mecab"],
         key="analyzers",
+        persist_state="session",
         wrap=True,
     )
     which, vocabulary = choices.vocabulary(visit)
@@ -107,6 +110,9 @@ def show_totals(totals: pd.DataFrame, t: Wording) -> None:
             st.metric(t("errors.best_ceiling", name=name), f"{others[name]:.1f}", border=True)
 
     frame.heading(t("errors.per_analyzer"), t("errors.levels"))
+    frame.show_table(side_by_side(totals, published.token_errors()), "table-9", t)
+    if replayed := list(totals.loc[totals["characters_per_second"].isna(), "analyzer"]):
+        st.caption(t("errors.replayed", names=", ".join(replayed)))
     paper = t("app.paper")
     sides = {t("app.ours"): totals, paper: published.token_errors()}
     rates = pd.concat([error_rates(rows).assign(series=name) for name, rows in sides.items()])
@@ -141,7 +147,7 @@ def show_totals(totals: pd.DataFrame, t: Wording) -> None:
 
 def show_failures(failures: pd.DataFrame, records: list[Record], t: Wording) -> None:
     rows = failures[["id", "question", "gold", "tokens"]]
-    if (picked := frame.show_table(rows, "failures", t, pick=True)) is None:
+    if (picked := frame.show_table(rows, "failures", t, pick="required")) is None:
         return
     row = failures.iloc[picked]
     for record in records:

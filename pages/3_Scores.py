@@ -23,6 +23,7 @@ from mrc_core.ui import frame, markup, service, uploads
 from mrc_core.ui.wording import Wording
 
 OUTCOMES = ("right", *MISSES, "not_found", "answered")
+TOTALS = ("questions", "exact_match", "exact_match_interval", "f1", "f1_interval")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +34,20 @@ class Scored:
     summary: dict[str, Any]
 
 
+@dataclass(slots=True)
+class Run:
+    """A reader's predictions so far."""
+
+    by_id: dict[str, Prediction]
+    threshold: float = 0.0
+
+
 def page(visit: frame.Visit) -> None:
     t = visit.t
     sources = {"held_out": t("scores.held_out"), "own": t("app.own_files")}
     own = frame.choose(t("app.data"), sources, "scores-data") == "own"
     if own:
-        files = uploads.uploader(t("app.upload_data"), "scores-file", visit.access)
+        files = uploads.uploader(t("app.upload_data"), "scores-file", visit)
         read = uploads.read_all(
             files, partial(read_dataset, need=("answers",)), "scores-file", visit
         )
@@ -46,11 +55,12 @@ def page(visit: frame.Visit) -> None:
             return
         (records,), data, stored = read.values(), uploads.identity(files), []
         uploads.check_size(records, visit.access)
+        if all(record.answers is None for record in records):
+            raise MrcError(f"{files[0].name}: The data set has no gold answers to score against.")
     else:
         records, data, stored = recorded.held_out(), recorded.HELD_OUT, recorded.load_predictions()
     readers = {found.name: found.result for found in stored}
-    with st.expander(t("scores.add"), expanded=own):
-        added = add_readers(records, data, visit)
+    added = add_readers(records, data, visit)
     for name, guesses in added.items():
         readers[uploads.unique(name, readers)] = guesses
     if not readers:
@@ -59,6 +69,7 @@ def page(visit: frame.Visit) -> None:
 
     scored = choose_readers(records, readers, newest_first=bool(added), data=data, t=t)
     show_totals(scored, t)
+    show_counts(records, scored, t)
     show_slices(scored, t)
     left, right = st.columns(2)
     with left:
@@ -74,31 +85,55 @@ def page(visit: frame.Visit) -> None:
 
 
 def add_readers(records: list[Record], data: object, visit: frame.Visit) -> dict[str, Predictions]:
-    t, access = visit.t, visit.access
-    ran: dict[str, Predictions] = frame.remembered(f"ran-{data == recorded.HELD_OUT}", data, dict)
-    files = uploads.uploader(t("app.upload_predictions"), f"predictions-{data}", access, many=True)
-    given = uploads.read_all(files, read_predictions_file, "predictions", visit)
-    with st.form("run", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        model = (
-            ""
-            if access.public
-            else st.text_input(t("app.model"), help=t("app.model_help"), key="run-model").strip()
+    t, own = visit.t, data != recorded.HELD_OUT
+    runs: dict[str, Run] = frame.remembered(f"runs-{own}", data, dict)
+    with st.expander(t("scores.add"), expanded=own):
+        files = uploads.uploader(
+            t("app.upload_predictions"), f"predictions-{own}", visit, many=True
         )
-        run = st.form_submit_button(t("scores.run"))
-    if run:
-        try:
-            access.check("questions for the reader", len(records))
-            access.check("characters for the reader", sum(len(r.passage) for r in records))
-            if not any(record.passage for record in records):
-                raise MrcError("The data set has no passages for a reader to read.")
-            with service.long_job(access), st.spinner(t("scores.answering")):
-                track = frame.progress(t("scores.answering"))
-                ran[model or t("scores.default")] = predict_all(
-                    service.reader(model), records, progress=track
-                )
-        except MrcError as error:
-            frame.show_error(error, t)
+        given = uploads.read_all(files, read_predictions_file, f"predictions-{own}", visit)
+        with (
+            st.form("run", border=False),
+            st.container(horizontal=True, vertical_alignment="bottom"),
+        ):
+            model = ""
+            if not visit.access.public:
+                model = st.text_input(t("app.model"), help=t("app.model_help"), key="run-model")
+            if st.form_submit_button(t("scores.run")):
+                runs[model.strip()] = Run({})
+    with st.container():
+        for model, run in list(runs.items()):
+            try:
+                if len(run.by_id) < len(records):
+                    st.button(
+                        t("scores.stop"), key=f"stop-{model}", on_click=runs.pop, args=(model, None)
+                    )
+                    go_on(run, model, records, visit)
+                    st.rerun()
+            except MrcError as error:
+                del runs[model]
+                frame.show_error(error, t)
+    ran = {
+        model or t("scores.default"): Predictions(run.by_id, run.threshold)
+        for model, run in runs.items()
+    }
     return given | ran
+
+
+def go_on(run: Run, model: str, records: list[Record], visit: frame.Visit) -> None:
+    """Any click on the page stops this script, and the next one takes up where it stopped."""
+    t, access = visit.t, visit.access
+    access.check("questions for the reader", len(records))
+    access.check("characters for the reader", sum(len(r.passage) for r in records))
+    if not any(record.passage for record in records):
+        raise MrcError("The data set has no passages for a reader to read.")
+    with service.long_job(access), st.spinner(t("scores.answering")):
+        reader = service.reader(model)
+        for record in frame.progress(t("scores.answering"))(records):
+            if record.id not in run.by_id:
+                guesses = predict_all(reader, [record])
+                run.threshold = guesses.threshold
+                run.by_id |= guesses.by_id
 
 
 def choose_readers(
@@ -122,13 +157,16 @@ def choose_readers(
             key=f"second-{others}",
             width=260,
         )
-        always = st.toggle(t("scores.always"), key="always")
+        always = st.toggle(t("scores.always"), key="always", persist_state="session")
 
     def score(slot: int, name: str) -> Scored:
         predictions = readers[name].texts(always_answer=always)
 
         def make() -> tuple[pd.DataFrame, dict[str, Any]]:
-            rows = score_rows(records, predictions)
+            try:
+                rows = score_rows(records, predictions)
+            except MrcError as error:
+                raise MrcError(f"{name}: {error}") from error
             return rows, summarize(rows)
 
         return Scored(
@@ -144,6 +182,9 @@ def show_totals(scored: list[Scored], t: Wording) -> None:
         for metric in METRICS if summary["questions"] else ():
             low, high = summary[f"{metric}_interval"]
             interval = t("scores.interval", low=low, high=high)
+            if metric == "exact_match":
+                right = round(summary[metric] * summary["questions"] / 100)
+                interval = f"{right:,} / {summary['questions']:,} · {interval}"
             st.metric(
                 t(f"column.{metric}"),
                 f"{summary[metric]:.1f}",
@@ -177,6 +218,20 @@ def show_totals(scored: list[Scored], t: Wording) -> None:
         frame.show_note("\n".join(lines))
 
 
+def show_counts(records: list[Record], scored: list[Scored], t: Wording) -> None:
+    rows = [
+        {"reader": one.name, "right": int((one.rows["outcome"] == "right").sum())}
+        | {field: one.summary[field] for field in TOTALS}
+        for one in scored
+    ]
+    frame.show_table(pd.DataFrame(rows), "scores", t)
+    if unlabelled := len(records) - len(scored[0].rows):
+        frame.show_note(t("scores.unlabelled", count=unlabelled, total=len(records)), "warning")
+    for one in scored:
+        if extra := len(one.guesses.by_id.keys() - {record.id for record in records}):
+            frame.show_note(t("scores.extra", name=one.name, count=extra), "warning")
+
+
 def show_slices(scored: list[Scored], t: Wording) -> None:
     metric = frame.choose(t("scores.metric"), {m: t(f"column.{m}") for m in METRICS}, "metric")
     places = [*st.columns(2), st.container()]
@@ -208,6 +263,8 @@ def show_slices(scored: list[Scored], t: Wording) -> None:
                 digits=0,
             )
             frame.show_chart(figure, rows, f"scores-by-{column}", t)
+            if left_out := (total := scored[0].summary["questions"]) - sum(counts.values()):
+                st.caption(t("dataset.left_out", count=left_out, total=total))
             if column == "type":
                 st.caption(t("scores.types"))
 
@@ -254,7 +311,7 @@ def show_examples(records: list[Record], scored: list[Scored], t: Wording) -> No
     rows = first.rows.loc[
         first.rows["outcome"] == kind, ["id", "question", "gold", "prediction", "f1", "type"]
     ]
-    if (picked := frame.show_table(rows, "examples", t, pick=True)) is None:
+    if (picked := frame.show_table(rows, "examples", t, pick="required")) is None:
         return
     row = rows.iloc[picked]
     record = next(record for record in records if record.id == row["id"])
@@ -282,12 +339,11 @@ def show_examples(records: list[Record], scored: list[Scored], t: Wording) -> No
 
 def show_other_sets(t: Wording) -> None:
     frame.heading(t("scores.totals"), t("scores.totals_note"))
-    fields = ("questions", "exact_match", "exact_match_interval", "f1", "f1_interval")
     rows = [
         {
             "data": found.data,
             "reader": found.name,
-            **{f: found.result[f] for f in fields},
+            **{f: found.result[f] for f in TOTALS},
             "command": found.command,
         }
         for found in recorded.load_scores()

@@ -49,9 +49,9 @@ def page(visit: frame.Visit) -> None:
         show_histogram({t("dataset.this"): rows["question_length"]}, 100, "question-lengths", t)
     with right:
         frame.heading(t("dataset.types"))
-        show_shares(dict(sorted(statistics.count(rows["type"]).items())), {}, "type", t)
+        show_shares(dict(sorted(statistics.count(rows["type"]).items())), len(rows), {}, "type", t)
     frame.heading(t("dataset.categories"))
-    show_shares(statistics.count(rows["category"]), published.CATEGORIES, "category", t)
+    show_shares(statistics.count(rows["category"]), len(rows), published.CATEGORIES, "category", t)
     frame.heading(t("dataset.splits"))
     paper = published.splits()
     paper["split"] = t("app.paper") + ": " + paper["split"]
@@ -71,10 +71,10 @@ def own_data(visit: frame.Visit) -> tuple[Splits, pd.DataFrame, dict[str, str]] 
     t = visit.t
     left, right = st.columns(2)
     with left:
-        files = uploads.uploader(t("app.upload_data"), "dataset-files", visit.access, many=True)
+        files = uploads.uploader(t("app.upload_data"), "dataset-files", visit, many=True)
         st.caption(t("dataset.each_a_split"))
     with right:
-        guessed = uploads.uploader(t("app.upload_predictions"), "dataset-predictions", visit.access)
+        guessed = uploads.uploader(t("app.upload_predictions"), "dataset-predictions", visit)
     read = uploads.read_all(
         files, lambda path: inspect_dataset(path, resolve=False), "dataset-files", visit
     )
@@ -85,9 +85,10 @@ def own_data(visit: frame.Visit) -> tuple[Splits, pd.DataFrame, dict[str, str]] 
             raise MrcError(f"{name}, row {problems[0]}")
         # Bare questions and references to statutes have no passage, and still have statistics.
         if problems := [problem for problem in problems if problem.subject != "passage"]:
-            frame.show_note(
-                t("dataset.broken", name=name, count=len(problems), first=problems[0]), "warning"
-            )
+            left_out = sum(problem.subject == "row" for problem in problems)
+            counts = {"kept": len(records), "left_out": left_out, "count": len(problems)}
+            note = t("dataset.broken", name=name, first=t.message(problems[0]), **counts)
+            frame.show_note(note, "warning")
     splits = {name: records for name, (records, _) in read.items()}
     uploads.check_size([record for records in splits.values() for record in records], visit.access)
     rows = frame.remembered(
@@ -96,7 +97,7 @@ def own_data(visit: frame.Visit) -> tuple[Splits, pd.DataFrame, dict[str, str]] 
     guesses = uploads.read_all(guessed, read_predictions_file, "dataset-predictions", visit)
     predictions = next((found.texts() for found in guesses.values()), {})
     if guessed and not rows["id"].isin(predictions).any():
-        raise MrcError("No ID of the predictions is in the data set.")
+        raise MrcError(f"{guessed[0].name}: No ID of the predictions is in the data set.")
     return splits, rows, predictions
 
 
@@ -109,9 +110,9 @@ def show_answer_lengths(rows: pd.DataFrame, predictions: dict[str, str], t: Word
     with left:
         frame.heading(t("dataset.bins"))
         counts = dict.fromkeys(LENGTH_BINS, 0) | statistics.count(answered["answer_length"])
-        show_shares(counts, published.ANSWER_LENGTHS, "answer_length", t)
+        show_shares(counts, len(rows), published.ANSWER_LENGTHS, "answer_length", t)
     with right:
-        predicted = answered["id"].map(lambda key: len(predictions.get(key, "")))
+        predicted = answered["id"].map(lambda key: len(predictions.get(key, "").strip()))
         if (both := predicted > 0).any():
             frame.heading(t("dataset.histogram"))
             lengths = {
@@ -131,7 +132,9 @@ def show_histogram(lengths: dict[str, pd.Series], longest: int, name: str, t: Wo
     frame.show_chart(figure, table, name, t)
 
 
-def show_shares(counts: dict[str, int], paper: dict[str, float], column: str, t: Wording) -> None:
+def show_shares(
+    counts: dict[str, int], total: int, paper: dict[str, float], column: str, t: Wording
+) -> None:
     if not counts:
         st.caption(t("scores.no_slice"))
         return
@@ -145,6 +148,8 @@ def show_shares(counts: dict[str, int], paper: dict[str, float], column: str, t:
         published=[t("app.paper")],
     )
     frame.show_chart(figure, table, f"shares-by-{column}", t)
+    if left_out := total - sum(counts.values()):
+        st.caption(t("dataset.left_out", count=left_out, total=total))
 
 
 def browse(splits: Splits, rows: pd.DataFrame, t: Wording) -> None:
@@ -164,7 +169,7 @@ def browse(splits: Splits, rows: pd.DataFrame, t: Wording) -> None:
     found = statistics.matching(rows, words, **allowed)[
         ["id", "question", "gold", "type", "category", "split"]
     ]
-    if (picked := frame.show_table(found, "questions", t, pick=True)) is None:
+    if (picked := frame.show_table(found, "questions", t, pick="required")) is None:
         return
     row = found.iloc[picked]
     record = next(record for record in splits[row["split"]] if record.id == row["id"])

@@ -3,23 +3,20 @@
 import streamlit as st
 
 from mrc_core.ui import fill_mask, frame
-from mrc_core.ui.hosting import SENTENCE_CHARS
 
 
 def page(visit: frame.Visit) -> None:
     t = visit.t
-    st.session_state.setdefault("masked", fill_mask.EXAMPLES[0])
+    st.session_state.setdefault("masked", next(iter(fill_mask.EXAMPLES)))
     with (
         st.form("fill", border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
-        st.text_input(
-            t("fill_mask.sentence"), key="masked", max_chars=SENTENCE_CHARS, persist_state="session"
-        )
+        st.text_input(t("fill_mask.sentence"), key="masked", persist_state="session")
         st.form_submit_button(t("fill_mask.submit"), type="primary", on_click=submit)
     st.pills(
         t("fill_mask.examples"),
-        fill_mask.EXAMPLES,
+        list(fill_mask.EXAMPLES),
         key="masked-example",
         on_change=take_example,
         label_visibility="collapsed",
@@ -32,7 +29,7 @@ def page(visit: frame.Visit) -> None:
             st.columns(2), ("before", "after"), found, fill_mask.recorded_accuracies(), strict=True
         ):
             title, caption = t(f"fill_mask.{side}"), t("fill_mask.accuracy", value=accuracy)
-            column.html(fill_mask.card(filling, title, caption, best=side == "after"))
+            column.html(fill_mask.card(filling, title, caption, t))
     st.caption(t("fill_mask.note"))
 
 
@@ -46,5 +43,4 @@ def take_example() -> None:
         submit()
 
 
-fill_mask.add_words()
 frame.run_page("fill_mask", page)

@@ -21,6 +21,12 @@ PUBLISHED_SYSTEMS = {
     "tokens": ["baseline", "rete"],
     "pretraining": ["baseline", "tuned", "wikipedia", "wikipedia_tuned"],
 }
+# The cells whose scores a study's finding rests on.
+EVIDENCE = {
+    "tokens": ["mecab", "default-snapped", "rete", "mecab-rete", "mecab-rete-seed2", "rete-oracle"],
+    "pretraining": ["patent", "both", "wikipedia"],
+}
+FIGURES = ("difference", "score", "low", "high", "seed_spread", "token_errors", "trained_tokens")
 CURVES_AT_FIRST = 6
 
 T = TypeVar("T")
@@ -41,7 +47,7 @@ def page(visit: frame.Visit) -> None:
 
 def show_recorded(name: str, t: Wording) -> None:
     study = studies.recorded_study(name)
-    st.markdown(t(f"experiments.{name}_found"))
+    show_finding(study, name, t)
     st.caption(t(f"experiments.{name}_setting"))
     metric = show_study(study, name, t, ours=True)
     show_published(name, metric, t)
@@ -54,6 +60,22 @@ def show_recorded(name: str, t: Wording) -> None:
         show_curves("Patent-BERT", runs, "patent-bert", t, note=t("experiments.patent_bert"))
     for command in dict.fromkeys(cell.command for cell in study.cells):
         frame.show_command(command, t)
+
+
+def show_finding(study: Study, name: str, t: Wording) -> None:
+    """In words, and then in the recorded figures, all against the study's own reference."""
+    frame.heading(t(f"experiments.{name}_found"))
+    st.markdown(t(f"experiments.{name}_why"))
+    table = frame.remembered(f"finding-{name}", study, lambda: studies.compare_cells(study))
+    rows = table[table["metric"] == "exact_match"]
+    lines = [t("experiments.against", cell=t.name("cell", study.reference)), ""]
+    for cell in EVIDENCE[name]:
+        gains = [
+            f"{t.name('set', row.data)} {row.difference:+.1f} ({t.name('verdict', row.verdict)})"
+            for row in rows[rows["cell"] == cell].itertuples()
+        ]
+        lines.append(f"- **{t.name('cell', cell)}**: {', '.join(gains)}")
+    st.markdown("\n".join(lines))
 
 
 def show_study(study: Study, key: str, t: Wording, *, ours: bool = False) -> str:
@@ -92,7 +114,7 @@ def show_study(study: Study, key: str, t: Wording, *, ours: bool = False) -> str
             st.text(t("experiments.set", name=named("set", str(data)), count=count))
             labels = rows["cell"] + rows["score"].map(" · {:.1f}".format)
             axis = t("experiments.axis", metric=metrics[metric])
-            shown = rows.drop(columns=["oracle", "data", "questions", "metric"])
+            shown = rows[["cell", "verdict", *FIGURES]]
             frame.show_chart(
                 charts.differences(rows.assign(label=labels), axis=axis),
                 shown.assign(verdict=rows["verdict"].map(lambda word: t.name("verdict", word))),

@@ -46,7 +46,7 @@ def photograph(url: str) -> None:
         )
         page.set_default_timeout(120_000)
         page.goto(url)
-        page.get_by_text(EXAMPLE_QUESTIONS[0]).click()
+        page.get_by_role("button", name=EXAMPLE_QUESTIONS["date"]).click()
         save(page, "ask.png", ".card.best")
         page.get_by_role("link", name="Tokenizer explorer").click()
         save(page, "explorer.png", ".mrc .legend")
@@ -65,7 +65,7 @@ def main() -> None:
     with socket.create_server(("localhost", 0)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "mrc_core", "app", "--port", str(port)]
-    with tempfile.TemporaryDirectory() as home:  # As on a first start: the handbook alone.
+    with tempfile.TemporaryDirectory() as home:  # As on a first start: the casebook alone.
         server = subprocess.Popen(command, env=os.environ | {"MRC_HOME": home})
         try:
             wait_for(port, server)

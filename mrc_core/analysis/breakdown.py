@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from mrc_core.text.analyzers import get_analyzer
 from mrc_core.text.morphemes import Analyzer
+from mrc_core.text.normalize import normalize
 from mrc_core.text.rete import retokenize
 from mrc_core.text.spans import Span, snap
 from mrc_core.text.tokenizer import Tokenizer, Tokens
@@ -30,6 +31,7 @@ class Breakdown:
     analyzer: str
     morphemes: list[Piece]
     subwords: list[Piece]
+    recorded: bool = False  # Replayed, because the analyzer is not installed.
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,13 +78,13 @@ def rebuild(text: str, pieces: Sequence[Piece], span: Span) -> str:
 
 
 def occurrences(text: str, words: str, *, most: int = 200) -> list[Span]:
-    """Where `words` stand, overlapping places included."""
-    words = words.strip()
+    """Where `words` stand, overlapping places included, however either is composed."""
+    words, searched = normalize(words).text.strip(), normalize(text)
     found: list[Span] = []
-    start = text.find(words) if words else -1
+    start = searched.text.find(words) if words else -1
     while start >= 0 and len(found) < most:
-        found.append((start, start + len(words)))
-        start = text.find(words, start + 1)
+        found.append(searched.to_source(start, start + len(words)))
+        start = searched.text.find(words, start + 1)
     return found
 
 

@@ -24,18 +24,21 @@ def bars(
 ) -> go.Figure:
     """Bars, grouped by the column `series` if there is one. Published series are grey and hatched.
 
-    A column `{value}_interval` of pairs gives error bars.
+    A column `{value}_interval` of pairs gives error bars, and a column `count` the number that
+    stands beside a percentage.
     """
     figure = go.Figure()
     for name, colour, rows in _series(table, published):
         labels, values = rows[label].map(_plain).tolist(), rows[value].tolist()
+        counts = rows["count"] if "count" in rows else [None] * len(rows)
+        beside = ["" if pd.isna(n) else f"{' ' if horizontal else '<br>'}({n:,})" for n in counts]
         bar = go.Bar(
             name=_plain(name),
             x=values if horizontal else labels,
             y=labels if horizontal else values,
             orientation="h" if horizontal else "v",
             marker={"color": colour, "pattern": _HATCHED if name in published else None},
-            text=[f"{number:,.{digits}f}" for number in values],
+            text=[f"{n:,.{digits}f}{count}" for n, count in zip(values, beside, strict=True)],
             textposition="outside",
             textangle=0,
             cliponaxis=False,
@@ -56,7 +59,9 @@ def bars(
             bar.update(constraintext="inside")
         figure.add_trace(bar)
     names = {"type": "category", "automargin": True}
-    amounts = {"title": axis, "rangemode": "tozero"}
+    amounts: dict[str, object] = {"title": axis, "rangemode": "tozero"}
+    if "count" in table:  # Room for the longer labels.
+        amounts["range"] = [0, table[value].max() * 1.25]
     if not horizontal:
         return _finish(figure, 340, xaxis=names, yaxis=amounts)
     height = max(110 + table[label].nunique() * (8 + 15 * len(figure.data)), 340)

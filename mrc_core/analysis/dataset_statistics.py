@@ -13,7 +13,7 @@ def question_rows(splits: Mapping[str, Sequence[Record]]) -> pd.DataFrame:
     rows = []
     for split, records in splits.items():
         for record in records:
-            gold = record.answers[0].text if record.answers else ""
+            gold = record.answers[0].text.strip() if record.answers else ""
             rows.append(
                 {
                     "split": split,
@@ -51,12 +51,19 @@ def shares(counts: Mapping[str, Mapping[str, float]], column: str) -> pd.DataFra
     """Each series' counts in percent, on the values of all series. An empty series is left out."""
     values = list(dict.fromkeys(value for series in counts.values() for value in series))
     rows = [
-        (name, value, 100 * series.get(value, 0) / total)
+        (name, value, 100 * series.get(value, 0) / total, _whole(series, value))
         for name, series in counts.items()
         if (total := sum(series.values()))
         for value in values
     ]
-    return pd.DataFrame(rows, columns=["series", column, "percent"])
+    return pd.DataFrame(rows, columns=["series", column, "percent", "count"]).astype(
+        {"count": "Int64"}
+    )
+
+
+def _whole(series: Mapping[str, float], value: str) -> float | None:
+    """The count, unless the series is in percent already."""
+    return series.get(value, 0) if all(isinstance(n, int) for n in series.values()) else None
 
 
 def count(values: pd.Series) -> dict[str, int]:
@@ -67,15 +74,11 @@ def count(values: pd.Series) -> dict[str, int]:
 def length_counts(lengths: Mapping[str, pd.Series], *, longest: int) -> pd.DataFrame:
     """For a histogram, in percent of each series. `longest` also takes all that are longer."""
     rows = [
-        (name, int(length), 100 * share)
+        (name, int(length), 100 * count / series.count(), count)
         for name, series in lengths.items()
-        for length, share in series.dropna()
-        .clip(upper=longest)
-        .value_counts(normalize=True)
-        .sort_index()
-        .items()
+        for length, count in series.dropna().clip(upper=longest).value_counts().sort_index().items()
     ]
-    return pd.DataFrame(rows, columns=["series", "characters", "percent"])
+    return pd.DataFrame(rows, columns=["series", "characters", "percent", "count"])
 
 
 def matching(rows: pd.DataFrame, words: str = "", **allowed: Sequence[str]) -> pd.DataFrame:

@@ -19,7 +19,7 @@ _RESAMPLES = 1_000
 
 
 def length_bin(text: str) -> str:
-    return LENGTH_BINS[min(max(len(text) - 1, 0) // 10, 3)]
+    return LENGTH_BINS[min(max(len(text.strip()) - 1, 0) // 10, 3)]
 
 
 def score_rows(records: Sequence[Record], predictions: Mapping[str, str]) -> pd.DataFrame:

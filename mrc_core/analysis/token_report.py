@@ -57,3 +57,19 @@ def error_rates(totals: pd.DataFrame) -> pd.DataFrame:
     """Errors in percent of the questions, which compare between data sets of different sizes."""
     rates = totals.melt(["analyzer", "questions"], ["word", "subword"], "level", "errors")
     return rates.assign(percent=100 * rates["errors"] / rates["questions"])
+
+
+def side_by_side(ours: pd.DataFrame, paper: pd.DataFrame) -> pd.DataFrame:
+    """Table 9: a row for each analyzer, with our errors and the paper's as `39 (1.0%)`."""
+    columns = {
+        f"{level}_{side}": {
+            row.analyzer: f"{row.errors:,} ({row.percent:.1f}%)" for row in rates.itertuples()
+        }
+        for side, totals in (("ours", ours), ("paper", paper))
+        for level, rates in error_rates(totals).groupby("level", sort=False)
+    }
+    order = list(dict.fromkeys([*ours["analyzer"], *paper["analyzer"]]))
+    table = pd.DataFrame(columns, order)[
+        ["word_ours", "word_paper", "subword_ours", "subword_paper"]
+    ]
+    return table.fillna("–").reset_index(names="analyzer")

@@ -64,6 +64,8 @@ class MaskFiller:
         self._checkpoint = checkpoint
         self._tokenizer = Tokenizer(checkpoint.load_vocabulary(), None)
         self._special = SpecialTokens.of(self._tokenizer.vocabulary.backend, checkpoint.name)
+        tokens = self._tokenizer.vocabulary.backend.get_vocab()
+        self._continuing = [number for token, number in tokens.items() if token.startswith("##")]
         self._model = _load(checkpoint)
         self._lock = threading.Lock()
 
@@ -100,7 +102,10 @@ class MaskFiller:
             chances = self._model(input_ids=ids).logits[0].softmax(-1)  # (blanks, vocabulary)
         chances = chances[:, : self._special.size]  # A head may be padded beyond the vocabulary.
         chances[:, list(self._special.all)] = -1
-        best = chances.topk(min(top_k, self._special.size - len(self._special.all)))
+        for blank, before in enumerate(parts[:-1]):
+            if not before[-1:].isalnum() and (before or not blank):  # It begins a word.
+                chances[blank, self._continuing] = -1
+        best = chances.topk(min(top_k, int((chances >= 0).sum(-1).min())))
         blanks = map(self._candidates, best.indices.tolist(), best.values.tolist())
         return Filling(parts, tuple(blanks))
 

@@ -137,6 +137,7 @@ def find_checkpoint(
 
 def load_vocabulary(source: str | Path) -> Vocabulary:
     """A vocabulary from a hub name, a folder, a `tokenizer.json` or a cased `vocab.txt`."""
+    _check_length(source)
     path = Path(source)
     if (path / "tokenizer.json").is_file():
         path /= "tokenizer.json"
@@ -192,7 +193,15 @@ def _check_is_data(folder: Path, name: str) -> None:
         )
 
 
+def _check_length(name: str | Path) -> None:
+    """The file system would raise for it, in whichever call met it first."""
+    parts = [len(os.fsencode(part)) for part in Path(name).parts]
+    if max(parts, default=0) > 200 or sum(parts) + len(parts) > 900:
+        raise MrcError("The model's name is too long.")
+
+
 def _folder(name: str, revision: str | None, weights: bool) -> Path:
+    _check_length(name)
     local = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises for an unknown user.)
     if name and local.is_dir():
         return local.resolve()

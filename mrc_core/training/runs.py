@@ -67,7 +67,9 @@ def claim(recipe: RunRecipe, inputs: Sequence[Path]) -> Iterator[None]:
         header += f"{_START_HEADER}{contents_digest(weights)}\n"
     is_run = stored.is_file() and stored.read_bytes().startswith(_HEADER.encode())
     if not is_run and (folder.is_file() or _contents(folder)):
-        raise MrcError(f"{folder} is not empty, and is not a training run; choose a new output.")
+        raise MrcError(
+            f"{folder} is not empty, and is not a training run; choose a new output with -o."
+        )
     try:
         folder.mkdir(parents=True, exist_ok=True)
         held = filelock.FileLock(folder / ".lock").acquire(blocking=False)
@@ -100,7 +102,9 @@ def _check_same(recipe: RunRecipe, header: str, stored: Path) -> None:
         check_format(values.get("format_version"), recipe.format_version, f"The run in {folder}")
         before = _flat(type(recipe).model_validate(values).model_dump(mode="json"))
     except ValueError as error:
-        raise MrcError(f"{folder} holds a run of another kind; choose a new output.") from error
+        raise MrcError(
+            f"{folder} holds a run of another kind; choose a new output with -o."
+        ) from error
     now = _flat(recipe.model_dump(mode="json"))
     changed = [k for k in now | before if k not in _FREE_KEYS and now.get(k) != before.get(k)]
     causes = [f"with another {key}" for key in changed]
@@ -110,7 +114,7 @@ def _check_same(recipe: RunRecipe, header: str, stored: Path) -> None:
     for meaning, old, new in zip(meanings, noted, header.splitlines(), strict=False):
         causes += [meaning] if old != new else []
     if causes:
-        raise MrcError(f"{folder} holds a run {causes[0]}; choose a new output.")
+        raise MrcError(f"{folder} holds a run {causes[0]}; choose a new output with -o.")
 
 
 def _flat(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:

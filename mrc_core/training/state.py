@@ -59,7 +59,9 @@ def load_state(
     tensors = load_file(path)
     saved = {key: t.shape for key, t in tensors.items() if key.startswith("weight/")}
     if saved != {f"weight/{name}": p.shape for name, p in trainable(model).items()}:
-        raise MrcError(f"{path} does not fit the base, which has changed; choose a new output.")
+        raise MrcError(
+            f"{path} does not fit the base, which has changed; choose a new output with -o."
+        )
     with torch.no_grad():
         for name, parameter in trainable(model).items():
             parameter.copy_(tensors[f"weight/{name}"])

@@ -1,23 +1,40 @@
-"""The two things that need a script in the browser: marking text, and the browser's own storage."""
+"""What needs a script in the browser: questions as buttons, marking text, and storage."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
+from mrc_core.text.spans import Span
+from mrc_core.ui.markup import script
 
-def markable(
-    text: str, span: tuple[int, int] | None, key: str, on_mark: Callable[[int, int], None]
-) -> None:
-    """Show `text` with its `span` marked, and call `on_mark` with what the visitor selects."""
+_ASKING = """
+export default function ({ setTriggerValue }) {
+  window.mrcAsking?.abort();
+  const listening = (window.mrcAsking = new AbortController());
+  onAsk((question) => setTriggerValue("asked", question), listening.signal);
+  return () => listening.abort();
+}
+"""
 
-    def marked() -> None:
-        match st.session_state[key].get("marked"):
-            case [int(start), int(end)] if 0 <= start < end <= len(text):
-                on_mark(start, end)
 
-    _component("markable")(key=key, data={"text": text, "span": span}, on_marked_change=marked)
+def on_ask(ask: Callable[[str], None]) -> None:
+    """Call `ask` with the question of a `button.ask` that is clicked anywhere on the page."""
+
+    def asked() -> None:
+        if isinstance(question := st.session_state["asking"].get("asked"), str):
+            ask(question)
+
+    _component("asking", _ASKING)(key="asking", on_asked_change=asked)
+
+
+def markable(text: str, span: Span | None, key: str) -> Span | None:
+    """Show `text` with its `span` marked. Returns what the visitor has just selected."""
+    data = {"text": text, "span": span}
+    match _component("markable")(key=key, data=data, on_marked_change=lambda: None).get("marked"):
+        case [int(start), int(end)] if 0 <= start < end <= len(text):
+            return start, end
+    return None
 
 
 def storage(name: str, value: str | None, on_load: Callable[[str], None]) -> bool:
@@ -40,6 +57,5 @@ def storage(name: str, value: str | None, on_load: Callable[[str], None]) -> boo
     return not state.get("failed")
 
 
-def _component(name: str) -> Any:
-    script = Path(__file__).with_name(f"{name}.js").read_text("utf-8")
-    return st.components.v2.component(f"mrc_{name}", js=script, isolate_styles=False)
+def _component(name: str, more: str = "") -> Any:
+    return st.components.v2.component(f"mrc_{name}", js=script(name) + more, isolate_styles=False)

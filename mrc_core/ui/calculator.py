@@ -12,6 +12,9 @@ from mrc_core.law.casebook import Entry, load_casebook
 from mrc_core.law.fees import Counts, Unit, total
 from mrc_core.law.periods import Period
 from mrc_core.law.rights import Right
+from mrc_core.ui.markup import block, steps, tag, text
+from mrc_core.ui.notices import long_date
+from mrc_core.ui.wording import Wording
 
 KINDS = ("filing", "examination", "accelerated", "registration", "annual", "renewal")
 
@@ -43,13 +46,26 @@ def deadline_table(
             period.name[language == "en"],
             dates[period.event],
             (worked := work_out_period(entry, period, dates[period.event], right, today)).day,
-            " / ".join(worked.working),
+            "\n".join(worked.working),
         )
         for entry, period in periods
         if period.name and period.event in dates
     ]
     table = pd.DataFrame(rows, columns=["deadline", "runs_from", "last_day", "working"])
     return table.sort_values("last_day", ignore_index=True)
+
+
+def deadline_cards(table: pd.DataFrame, today: date, t: Wording) -> str:
+    cards = []
+    for name, _, last, working in table.itertuples(index=False):
+        head = [tag("b", "", text(name))]
+        if not pd.isna(last):
+            left = (last - today).days
+            words = t("calculator.left", days=left) if left >= 0 else t("calculator.passed")
+            day = tag("span", "answer long", text(long_date(last, t.language)))
+            head += [day, tag("span", "sure", text(words))]
+        cards.append(tag("div", "card", tag("div", "top", *head), steps(working.split("\n"))))
+    return block(*cards)
 
 
 def timeline(table: pd.DataFrame, today: date, today_label: str) -> go.Figure:

@@ -26,12 +26,15 @@ def vocabulary(visit: frame.Visit) -> tuple[object, Vocabulary]:
         return load_vocabulary(path)
 
     if chosen == "file":
-        files = uploads.uploader(t("explorer.file"), "vocabulary-file", visit.access)
+        files = uploads.uploader(t("explorer.file"), "vocabulary-file", visit)
         for found in uploads.read_all(files, read, "vocabulary", visit).values():
             return uploads.identity(files), found
     elif chosen == "name":
         name = st.text_input(
-            t("explorer.name"), placeholder="beomi/kcbert-base", key="vocabulary-name"
+            t("explorer.name"),
+            placeholder="beomi/kcbert-base",
+            key="vocabulary-name",
+            persist_state="session",
         )
         chosen = name.strip() or chosen
     if chosen in ("file", "name"):

@@ -8,17 +8,23 @@ import gradio as gr
 
 from mrc_core.analysis.breakdown import occurrences, rete_steps
 from mrc_core.errors import MrcError
+from mrc_core.text.normalize import tidy
 from mrc_core.text.vocabulary import Vocabulary
-from mrc_core.ui import markup, service, token_markup
+from mrc_core.ui import answer_markup, markup, service, token_markup
 from mrc_core.ui.hosting import Access, is_public
-from mrc_core.ui.wording import EXAMPLE_QUESTIONS, EXAMPLE_SENTENCES, LANGUAGES, WORDS, Wording
+from mrc_core.ui.wording import EXAMPLE_SENTENCES, LANGUAGES, WORDS, Wording
 
 _PAPER_VOCABULARY = next(iter(service.VOCABULARIES))
+_KOREAN = Wording("ko")
 _STYLE = """
 main { max-width: 68rem !important; margin-inline: auto !important; }
 .mrc + .mrc { margin-top: .8em; }
 .footnote { opacity: .7; }
+.gradio-container, main { min-width: 0; width: 100%; }
+@media (max-width: 640px) { .gradio-container .app { padding: .75rem !important; } }
 """
+_BROWSERS_LANGUAGE = '() => navigator.language.startsWith("ko") ? "ko" : "en"'
+_ON_LOAD = markup.script("asking") + 'onAsk((question) => trigger("click", { question }));'
 _WAITING = 64  # Requests in the queue.
 
 
@@ -45,49 +51,77 @@ def build(access: Access) -> gr.Blocks:
             reply = service.ask(_text(question), source, access)
         except MrcError as error:
             return _problem(error, t)
-        return markup.consultation(reply.consultation, reply.others, t, own_text=bool(source))
+        result, own_text = reply.consultation, bool(source)
+        return answer_markup.consultation(result, reply.others, t, own_text=own_text)
 
-    with gr.Blocks(title=_both("app.name"), analytics_enabled=False) as demo:
-        with gr.Row(equal_height=True):
-            gr.Markdown(f"# {WORDS['app.name']['ko']}\n{WORDS['app.name']['en']}", scale=3)
+    def take(event: gr.EventData) -> tuple[str, str]:
+        """A listed question is about the index, and not about the passage from before."""
+        return _text(event.question), ""
+
+    worded: dict[Any, dict[str, str]] = {}
+
+    def part(kind: Any, words: dict[str, str], *arguments: Any, **options: Any) -> Any:
+        """A component whose `words` follow the language."""
+        made = kind(*arguments, **{name: _KOREAN(key) for name, key in words.items()}, **options)
+        worded[made] = words
+        return made
+
+    def reword(language: str) -> list[Any]:
+        t = Wording(language)
+        updates = [
+            gr.update(**{n: t(key) for n, key in words.items()}) for words in worded.values()
+        ]
+        return [answer_markup.examples(t), *updates]
+
+    private = {"api_visibility": "private"}
+    html = {"apply_default_css": False}
+    with gr.Blocks(title=" · ".join(WORDS["app.name"].values()), analytics_enabled=False) as demo:
+        with gr.Row():
+            part(gr.Markdown, {"value": "demo.title"}, scale=3)
             languages = [(name, code) for code, name in LANGUAGES.items()]
             language = gr.Radio(
                 languages, value="ko", show_label=False, container=False, min_width=220
             )
-        with gr.Tab(_both("page.ask")):
-            question = gr.Textbox(
-                label=_both("ask.question"), placeholder=EXAMPLE_QUESTIONS[0], max_lines=1
+        with part(gr.Tab, {"label": "page.ask"}):
+            words = {"label": "ask.question", "placeholder": "ask.placeholder"}
+            question = part(gr.Textbox, words, lines=3, elem_id="question")
+            passage = part(gr.Textbox, {"label": "demo.passage"}, lines=1, max_lines=8)
+            button = part(gr.Button, {"value": "ask.submit"}, variant="primary")
+            answer = gr.HTML(**html)
+            examples = gr.HTML(answer_markup.examples(_KOREAN), js_on_load=_ON_LOAD, **html)
+            listed = service.holdings().questions
+            categories = [(f"{name} ({len(asked)})", name) for name, asked in listed.items()]
+            category = part(
+                gr.Dropdown, {"label": "ask.browse"}, categories, value=None, visible=bool(listed)
             )
-            passage = gr.Textbox(label=_both("ask.paste"), info=_both("demo.passage"), lines=2)
-            button = gr.Button(_both("ask.submit"), variant="primary")
-            answer = gr.HTML(apply_default_css=False)
+            category.change(
+                lambda name: markup.block(answer_markup.buttons(listed.get(name, ()))),
+                category,
+                gr.HTML(**html),
+                **private,
+            )
             asked = {"fn": show_answer, "inputs": [question, passage, language], "outputs": answer}
-            gr.on([button.click, question.submit], **asked, api_visibility="private")
-            examples = gr.Examples(
-                [[example] for example in EXAMPLE_QUESTIONS],
-                [question],
-                label=_both("ask.examples"),
-                api_visibility="private",
-            )
-            examples.load_input_event.then(**asked, api_visibility="private")
-        with gr.Tab(_both("page.explorer")) as tab:
+            gr.on([button.click, question.submit], **asked, **private)
+            examples.click(take, None, [question, passage], **private).then(**asked, **private)
+        with part(gr.Tab, {"label": "page.explorer"}) as tab:
             first, span = next(iter(EXAMPLE_SENTENCES.items()))
             with gr.Row():
-                sentence = gr.Textbox(first, label=_both("explorer.sentence"), max_lines=1, scale=3)
-                words = gr.Textbox(span, label=_both("explorer.answer"), max_lines=1)
-            names = list(service.VOCABULARIES)
-            pieces = gr.Radio(names, value=_PAPER_VOCABULARY, label=_both("explorer.vocabulary"))
-            compare = gr.Button(_both("explorer.submit"), variant="primary")
+                sentence = part(gr.Textbox, {"label": "explorer.sentence"}, first, scale=3)
+                gold = part(gr.Textbox, {"label": "explorer.answer"}, span, max_lines=1)
+            names, words = list(service.VOCABULARIES), {"label": "explorer.vocabulary"}
+            pieces = part(gr.Radio, words, names, value=_PAPER_VOCABULARY)
+            compare = part(gr.Button, {"value": "explorer.submit"}, variant="primary")
             gr.on(
-                [compare.click, sentence.submit, words.submit, pieces.input, tab.select],
+                [compare.click, sentence.submit, gold.submit, pieces.input, tab.select],
                 _show_tokens,
-                [sentence, words, pieces, language],
-                gr.HTML(apply_default_css=False),
-                api_visibility="private",
+                [sentence, gold, pieces, language],
+                gr.HTML(js_on_load=markup.script("scrolling"), **html),
+                **private,
             )
-        gr.Markdown(
-            _both("app.public" if access.public else "app.private"), elem_classes="footnote"
-        )
+        footnote = {"value": "app.public" if access.public else "app.private"}
+        part(gr.Markdown, footnote, elem_classes="footnote")
+        demo.load(None, None, language, js=_BROWSERS_LANGUAGE, **private)
+        language.change(reword, language, [examples, *worded], show_progress="hidden", **private)
         gr.api(ask, api_name="ask")
         gr.api(tokenize, api_name="tokenize")
     return demo.queue(max_size=_WAITING, default_concurrency_limit=2, api_open=False)
@@ -115,8 +149,8 @@ def serve(host: str, port: int) -> None:
 def _show_tokens(sentence: str, answer: str, vocabulary: str, language: str) -> str:
     t = Wording(language)
     try:
-        pieces = _vocabulary(vocabulary)
-        breakdowns = service.compare(_text(sentence), pieces)
+        sentence, pieces = tidy(_text(sentence)), _vocabulary(vocabulary)
+        breakdowns = service.compare(sentence, pieces)
         span = next(iter(occurrences(sentence, _text(answer))), None)
     except MrcError as error:
         return _problem(error, t)
@@ -151,8 +185,4 @@ def _text(value: object) -> str:
 
 
 def _problem(error: MrcError, t: Wording) -> str:
-    return markup.block(markup.note(f"{t('app.problem')} {error}", "error"))
-
-
-def _both(key: str) -> str:
-    return " · ".join(WORDS[key].values())
+    return markup.block(markup.note(f"{t('app.problem')} {t.message(error)}", "error"))

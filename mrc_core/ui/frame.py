@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -32,6 +32,7 @@ PAGES = {
 
 _STYLE = markup.STYLE + Path(__file__).with_name("frame.css").read_text("utf-8")
 _WIDTHS = {"question": 340, "gold": 200, "prediction": 200}
+_PINNED = ("analyzer", "cell")  # They name a row, and stay in view on a phone.
 
 T = TypeVar("T")
 
@@ -74,7 +75,7 @@ def run_page(name: str, body: Callable[[Visit], None]) -> None:
 
 
 def show_error(error: MrcError, t: Wording) -> None:
-    show_note(f"{t('app.problem')} {error}", "error")
+    show_note(f"{t('app.problem')} {t.message(error)}", "error")
 
 
 def show_note(message: str, kind: str = "") -> None:
@@ -95,7 +96,7 @@ def heading(words: str, explanation: str = "") -> None:
 
 def choose(label: str, options: dict[str, str], key: str, *, show_label: bool = False) -> str:
     """One of a few of our own options, given with their words."""
-    chosen = st.segmented_control(
+    chosen = st.pills(
         label,
         list(options),
         default=next(iter(options)),
@@ -104,6 +105,7 @@ def choose(label: str, options: dict[str, str], key: str, *, show_label: bool = 
         key=key,
         label_visibility="visible" if show_label else "collapsed",
         wrap=True,
+        persist_state="session",
     )
     return str(chosen)
 
@@ -146,8 +148,7 @@ def show_table(
     name: str,
     t: Wording,
     *,
-    pick: bool = False,
-    hint: bool = True,
+    pick: Literal["", "optional", "required"] = "",
 ) -> int | None:
     """A table with its download. With `pick`, the place of the row that is ticked."""
     if rows.empty:
@@ -157,19 +158,23 @@ def show_table(
     for column in rows.columns[rows.columns.str.endswith("_interval")]:
         shown[column] = rows[column].map(lambda p: f"{p[0]:.1f}–{p[1]:.1f}", na_action="ignore")
     columns = {
-        column: st.column_config.Column(t.name("column", column), width=_WIDTHS.get(column))
+        column: st.column_config.Column(
+            t.name("column", column), width=_WIDTHS.get(column), pinned=column in _PINNED
+        )
         for column in shown
     }
     options: dict[str, Any] = {"height": 316 if len(rows) > 8 else "auto"}
     if pick:
         # Other rows are another table, whose selection starts afresh.
         key = f"rows-{name}-{hash(tuple(rows['id']))}"
-        options |= {"key": key, "on_select": "rerun", "selection_mode": "single-row-required"}
+        mode = "single-row-required" if pick == "required" else "single-row"
+        options |= {"key": key, "on_select": "rerun", "selection_mode": mode}
     state: Any = st.dataframe(
         shown.round(2), hide_index=True, column_config=columns, placeholder="", **options
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(t("app.rows", count=len(rows)) + f" · {t('app.pick_row')}" * (pick and hint))
+        hint = f" · {t('app.pick_row')}" * (pick == "required")
+        st.caption(t("app.rows", count=len(rows)) + hint)
         st.download_button(
             t("app.download"),
             lambda: table_bytes(shown),
@@ -180,7 +185,7 @@ def show_table(
             type="tertiary",
             icon=":material/download:",
         )
-    return next(iter(state.selection.rows), 0) if pick else None
+    return next(iter(state.selection.rows), 0 if pick == "required" else None) if pick else None
 
 
 def table_bytes(rows: "pd.DataFrame") -> bytes:

@@ -1,28 +1,37 @@
-"""The work of the Label page: passages, their questions, and the question being written."""
+"""The work of the Label page: passages, their questions, and each tab's unsaved question."""
 
 import json
-from collections.abc import Callable, Sequence
+import secrets
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
+from typing import Any
 
 import filelock
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from mrc_core.analysis.breakdown import occurrences
-from mrc_core.data.records import Gold, Record
+from mrc_core.data.records import Gold, Record, place
 from mrc_core.errors import MrcError
 from mrc_core.files import check_format, parse_json, read_text, write_text
 from mrc_core.limits import check_passage, check_question
 from mrc_core.paths import home_dir
 from mrc_core.text.spans import Span
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+_DRAFTS = 20  # Those of the tabs that were used last are kept.
+
+
+def new_id(prefix: str) -> str:
+    """Random, so that none is used again, here or in another person's labels."""
+    return f"{prefix}-{secrets.token_hex(5)}"
 
 
 class Sheet(BaseModel):
     """A passage. Its `questions` are kept without the text, which they share."""
 
+    id: str = Field(default_factory=lambda: new_id("p"))
     text: str
     title: str = ""
     category: str = ""
@@ -31,25 +40,51 @@ class Sheet(BaseModel):
     def records(self) -> list[Record]:
         return [replace(question, passage=self.text) for question in self.questions]
 
+    def put(self, record: Record) -> None:
+        """In the place of the question with its ID, or else at the end."""
+        by_id = {question.id: question for question in self.questions}
+        self.questions = list((by_id | {record.id: replace(record, passage="")}).values())
 
-class Draft(BaseModel):
-    """The form's fields. `replaces` is the ID of the question that is being edited."""
 
-    sheet: int = 0
+class Draft(BaseModel, frozen=True):
+    """The form's fields. `replaces` is the ID of the question that is being edited.
+
+    `form` counts the times that the form was filled anew, and `marks` that the answer was.
+    """
+
+    sheet: str = ""
     question: str = ""
     answer: str = ""
     start: int = 0
     type: str = ""
     unanswerable: bool = False
     replaces: str = ""
+    form: int = 0
+    marks: int = 0
+
+    def but(self, **fields: object) -> "Draft":
+        return self.model_copy(update=fields)
+
+    def cleared(self) -> "Draft":
+        return Draft(sheet=self.sheet, type=self.type, form=self.form + 1)
+
+    def editing(self, record: Record) -> "Draft":
+        gold = record.answers[0] if record.answers else Gold("")
+        return self.cleared().but(
+            question=record.question,
+            answer=gold.text,
+            start=gold.start or 0,
+            type=record.type,
+            unanswerable=record.answers == (),
+            replaces=record.id,
+        )
 
     def places(self, passage: str) -> tuple[list[Span], Span | None]:
         """Where the answer's words stand, and the place that is meant: `start`, or the first."""
         words, spans = self.answer.strip(), occurrences(passage, self.answer)
         if words and self.start >= 0 and passage.startswith(words, self.start):
-            meant = self.start, self.start + len(words)
-            return sorted({*spans, meant}), meant
-        return spans, spans[0] if spans else None
+            spans = sorted((dict(spans) | {self.start: self.start + len(words)}).items())
+        return spans, min(spans, key=lambda span: span[0] != self.start, default=None)
 
     def gold(self, passage: str) -> tuple[Gold, ...] | None:
         if self.unanswerable:
@@ -59,104 +94,103 @@ class Draft(BaseModel):
 
 
 class Labels(BaseModel):
+    """`drafts` are by tab, the latest last. They outlast a reload and the server's restart."""
+
     format_version: int = FORMAT_VERSION
     sheets: list[Sheet] = []
-    draft: Draft = Draft()
+    drafts: dict[str, Draft] = {}
 
     @classmethod
     def parse(cls, stored: str, where: str) -> "Labels":
         value = parse_json(stored, where)
         check_format(isinstance(value, dict) and value.get("format_version"), FORMAT_VERSION, where)
         try:
-            return cls.model_validate(value)
-        except ValidationError as error:
+            return cls.model_validate(_upgraded(value) if value["format_version"] == 1 else value)
+        except (ValidationError, TypeError) as error:
             raise MrcError(f"{where}: the labels are damaged.") from error
 
     def dump(self) -> str:
         return json.dumps(self.model_dump(), ensure_ascii=False)
 
-    @property
-    def sheet(self) -> Sheet:
-        """The passage that is being labelled."""
-        if not 0 <= self.draft.sheet < len(self.sheets):
-            raise MrcError("That passage has been deleted.")
-        return self.sheets[self.draft.sheet]
-
     def records(self) -> list[Record]:
         return [record for sheet in self.sheets for record in sheet.records()]
 
-    def resume(self, draft: Draft) -> None:
-        """Go on with one tab's own draft, unless another tab has deleted its passage."""
-        self.draft = draft.model_copy() if 0 <= draft.sheet < len(self.sheets) else Draft()
+    def find(self, sheet_id: str) -> Sheet | None:
+        return next((sheet for sheet in self.sheets if sheet.id == sheet_id), None)
 
-    def open_passage(self, text: str, title: str = "", category: str = "") -> None:
-        """Add a passage, unless it is there already, and turn to it."""
+    def latest(self) -> str:
+        """The ID of the passage that was worked on last, or else of the first."""
+        used = [draft.sheet for draft in self.drafts.values() if self.find(draft.sheet)]
+        return next(iter(used[-1:] + [sheet.id for sheet in self.sheets]), "")
+
+    def draft_of(self, tab: str) -> Draft:
+        return self.drafts.get(tab) or Draft(sheet=self.latest())
+
+    def keep_draft(self, tab: str, draft: Draft) -> None:
+        others = [(key, kept) for key, kept in self.drafts.items() if key not in (tab, "")]
+        self.drafts = dict([*others, (tab, draft)][-_DRAFTS:])
+
+    def add_passage(self, text: str, title: str = "", category: str = "") -> Sheet:
+        """The sheet of this text, which is added unless it is there already."""
         check_passage(text)
-        texts = [sheet.text for sheet in self.sheets]
-        if text not in texts:
-            self.sheets.append(Sheet(text=text, title=title.strip(), category=category.strip()))
-        self.draft = Draft(sheet=[*texts, text].index(text))
+        for sheet in self.sheets:
+            if sheet.text == text:
+                return sheet
+        self.sheets.append(Sheet(text=text, title=title.strip(), category=category.strip()))
+        return self.sheets[-1]
 
-    def delete_passage(self, text: str) -> None:
-        self.sheets = [sheet for sheet in self.sheets if sheet.text != text]
-        self.draft = Draft()
+    def correct_passage(self, sheet_id: str, text: str, title: str, category: str) -> None:
+        """Its questions follow. An answer that cannot is left to be marked again."""
+        check_passage(text)
+        sheet = self._sheet(sheet_id)
+        if any(other.text == text for other in self.sheets if other is not sheet):
+            raise MrcError("Another passage has that text already.")
+        given = {"title": title.strip(), "category": category.strip()}
+        changed: dict[str, Any] = {k: v for k, v in given.items() if v != getattr(sheet, k)}
+        for question in sheet.questions:
+            sheet.put(replace(_following(question, sheet.text, text), **changed))
+        sheet.text, sheet.title, sheet.category = text, given["title"], given["category"]
 
-    def save_draft(self) -> None:
-        draft, sheet = self.draft, self.sheet
-        check_question(draft.question)
+    def save(self, draft: Draft) -> None:
+        """Saving the same draft again changes nothing."""
+        sheet, question = self._sheet(draft.sheet), draft.question.strip()
+        check_question(question)
         if (answers := draft.gold(sheet.text)) is None:
             raise MrcError("Mark the answer in the passage, or tick that the passage has none.")
-        ids = [question.id for question in sheet.questions]
-        if draft.replaces not in ids:
-            ids.append(self._free_id({record.id for record in self.records()}))
-            sheet.questions.append(Record(ids[-1], "", title=sheet.title, category=sheet.category))
-        place = ids.index(draft.replaces) if draft.replaces in ids else -1
-        old = sheet.questions[place]
-        if old.answers and old.answers[:1] == answers:
-            answers = old.answers  # An imported question keeps its other gold answers.
-        question = draft.question.strip()
-        sheet.questions[place] = replace(old, question=question, answers=answers, type=draft.type)
-        self.draft = Draft(sheet=draft.sheet, type=draft.type)
+        edited = [q for q in sheet.questions if q.id == draft.replaces]
+        same = [q for q in sheet.questions if (q.question, q.answers) == (question, answers)]
+        fresh = Record(new_id("q"), "", title=sheet.title, category=sheet.category)
+        old = [*edited, *same, fresh][0]
+        if old.answers and answers and old.answers[0].text == answers[0].text:
+            answers += old.answers[1:]  # An imported question keeps its other gold answers.
+        sheet.put(replace(old, question=question, answers=answers, type=draft.type))
 
-    def edit(self, question_id: str) -> None:
-        for found in self.sheet.questions:
-            if found.id == question_id:
-                gold = found.answers[0] if found.answers else Gold("")
-                self.draft = Draft(
-                    sheet=self.draft.sheet,
-                    question=found.question,
-                    answer=gold.text,
-                    start=gold.start or 0,
-                    type=found.type,
-                    unanswerable=found.answers == (),
-                    replaces=found.id,
-                )
+    def delete(self, sheet_id: str, question_id: str | None = None) -> Sheet:
+        """A question, or else the whole passage. Returns what `restore` needs to undo it."""
+        sheet = self._sheet(sheet_id)
+        if question_id is None:
+            self.sheets.remove(sheet)
+            return sheet
+        gone = [question for question in sheet.questions if question.id == question_id]
+        sheet.questions = [question for question in sheet.questions if question not in gone]
+        return sheet.model_copy(update={"questions": gone})
 
-    def delete(self, question_id: str) -> None:
-        self.sheet.questions = [q for q in self.sheet.questions if q.id != question_id]
+    def restore(self, deleted: Sheet) -> Sheet:
+        sheet = self.find(deleted.id)
+        sheet = sheet or self.add_passage(deleted.text, deleted.title, deleted.category)
+        for question in deleted.questions:
+            sheet.put(_following(question, deleted.text, sheet.text))
+        return sheet
 
-    def add_records(self, records: Sequence[Record]) -> None:
-        """Import. A question that is here already is skipped, and an ID that is taken replaced."""
-        sheets = {sheet.text: sheet for sheet in self.sheets}
-        present = {(r.passage, r.question, r.answers) for r in self.records()}
-        taken = {record.id for record in self.records()}
-        reserved = taken | {record.id for record in records}
-        for record in records:
-            if not record.passage:
-                raise MrcError(f"Row {record.id} has no passage to label.")
-            if (record.passage, record.question, record.answers) in present:
-                continue
-            if record.passage not in sheets:
-                sheet = Sheet(text=record.passage, title=record.title, category=record.category)
-                sheets[record.passage] = sheet
-                self.sheets.append(sheet)
-            key = self._free_id(reserved) if record.id in taken else record.id
-            reserved.add(key)
-            sheets[record.passage].questions.append(replace(record, id=key, passage=""))
+    def _sheet(self, sheet_id: str) -> Sheet:
+        if sheet := self.find(sheet_id):
+            return sheet
+        raise MrcError("That passage has been deleted. Choose another for this question.")
 
-    @staticmethod
-    def _free_id(taken: set[str]) -> str:
-        return next(key for n in count(len(taken) + 1) if (key := f"q{n:05}") not in taken)
+
+def is_unmarked(record: Record) -> bool:
+    """Whether its answer still needs a place in the passage."""
+    return record.answers is None or any(gold.start is None for gold in record.answers)
 
 
 def labels_path() -> Path:
@@ -179,3 +213,29 @@ def change_labels(change: Callable[[Labels], object]) -> None:
             write_text(path, labels.dump())
     except OSError as error:
         raise MrcError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _following(question: Record, before: str, after: str) -> Record:
+    golds = question.answers and tuple(_moved(gold, before, after) for gold in question.answers)
+    return replace(question, answers=golds)
+
+
+def _moved(gold: Gold, before: str, after: str) -> Gold:
+    """An answer outside the corrected stretch keeps its place in the text around it."""
+    if gold.start is not None:
+        if after.startswith(before[: gold.span[1]]):
+            return gold
+        if after.endswith(before[gold.start :]):
+            return Gold(gold.text, gold.start + len(after) - len(before))
+    try:
+        return place(Gold(gold.text), after)
+    except MrcError:
+        return Gold(gold.text)
+
+
+def _upgraded(stored: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 knew a passage by its position, and had one draft, which the next tab takes."""
+    sheets = [{**sheet, "id": f"p-{n}"} for n, sheet in enumerate(stored.get("sheets", ()))]
+    draft = {"sheet": 0, **stored.get("draft", {})}
+    drafts = {"": draft | {"sheet": f"p-{draft['sheet']}"}} if sheets else {}
+    return {"sheets": sheets, "drafts": drafts}

@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
@@ -15,15 +15,17 @@ from mrc_core.consult.documents import ask_document, needs_search
 from mrc_core.errors import MrcError
 from mrc_core.law.passage import Passage
 from mrc_core.limits import check_passage, check_question
+from mrc_core.paths import resource
 from mrc_core.reader.answer import Answer
 from mrc_core.reader.reader import Reader
 from mrc_core.reader.window_cache import WindowCache
 from mrc_core.runtime.checkpoint import load_vocabulary
 from mrc_core.search.index import Index, default_index_dir
-from mrc_core.text.analyzers import ANALYZER_NAMES, get_analyzer
+from mrc_core.text.analyzers import ANALYZER_NAMES, get_analyzer, make_analyzer
 from mrc_core.text.morphemes import Analyzer
 from mrc_core.text.vocabulary import Vocabulary
 from mrc_core.ui.hosting import SENTENCE_CHARS, Access
+from mrc_core.ui.wording import Wording
 
 VOCABULARIES = {
     "multilingual BERT": "google-bert/bert-base-multilingual-cased",
@@ -33,11 +35,12 @@ VOCABULARIES = {
 _LOADING = {name: threading.Lock() for name in ("reader", "index", "vocabulary", "analyzers")}
 _READING = threading.BoundedSemaphore(2)  # More at once would take memory and gain no time.
 _LONG_JOB = threading.Lock()
+_PLAUSIBLE = 0.05  # A runner-up under this confidence is mostly a fragment, such as `이다`.
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """`answers` is what `mrc ask` gives, and `others` the runners-up, however weak."""
+    """`answers` is what `mrc ask` gives, and `others` the runners-up of a span."""
 
     consultation: Consultation
     others: list[Answer]
@@ -45,6 +48,20 @@ class Reply:
     @property
     def answers(self) -> list[Answer]:
         return self.consultation.answers
+
+
+@dataclass(frozen=True, slots=True)
+class Holdings:
+    """What the server's index has. `questions` are by category, or else by file."""
+
+    entries: int
+    articles: int
+    other: int
+    questions: dict[str, list[str]]
+
+    def name(self, t: Wording) -> str:
+        kinds = [kind for kind in ("entries", "articles", "other") if getattr(self, kind)]
+        return " · ".join(t(f"holdings.{kind}") for kind in kinds)
 
 
 class Shelf:
@@ -89,17 +106,26 @@ def ask(
     with _READING:
         best = consult(1, False)
         shown = {answer.text for answer in best.answers}
-        more = consult(len(shown) + candidates, True).answers if shown and candidates else []
-    return Reply(best, [answer for answer in more if answer.text not in shown][:candidates])
+        # An entry has related questions instead, and would have to be judged again.
+        spans = all(a.calibrated and not a.matched_question for a in best.answers)
+        wanted = shown and spans and candidates
+        more = consult(len(shown) + candidates, True).answers if wanted else []
+    others = [a for a in more if a.text not in shown and a.confidence >= _PLAUSIBLE]
+    return Reply(best, others[:candidates])
 
 
 def compare(sentence: str, pieces: Vocabulary) -> list[Breakdown]:
-    """The sentence through every analyzer that is installed."""
+    """The sentence through every analyzer that is installed, or has it recorded."""
     if not any(character.isalnum() for character in sentence[: SENTENCE_CHARS + 1]):
         raise MrcError("The sentence is empty: it has no words.")
     if len(sentence) > SENTENCE_CHARS:
         raise MrcError(f"The sentence is over the limit of {SENTENCE_CHARS} characters.")
-    return [break_down(sentence, analyzer, pieces) for analyzer in analyzers()[0].values()]
+    installed, missing = analyzers()
+    found = [break_down(sentence, analyzer, pieces) for analyzer in installed.values()]
+    for name in ("khaiii", "khaiii+mecab") if "khaiii" in missing else ():
+        with suppress(MrcError):  # The recording has the examples, and no other sentence.
+            found.append(replace(break_down(sentence, _recorded(name), pieces), recorded=True))
+    return found
 
 
 def reader(model: str | None = None) -> Reader:
@@ -113,6 +139,10 @@ def index() -> Index:
     folder = os.environ.get("MRC_INDEX") or None
     with _LOADING["index"]:
         return _index(folder, _changed(folder or default_index_dir()))
+
+
+def holdings() -> Holdings:
+    return _holdings(index())
 
 
 def vocabulary(source: str) -> Vocabulary:
@@ -160,6 +190,21 @@ def _index(folder: str | None, _changed_at: int) -> Index:
     return Index.load(folder)
 
 
+@lru_cache(maxsize=1)
+def _holdings(searched: Index) -> Holdings:
+    passages = searched.passages
+    questions: dict[str, list[str]] = {}
+    for passage in sorted(passages, key=lambda p: p.category or p.source):
+        if passage.question:
+            questions.setdefault(passage.category or passage.source, []).append(passage.question)
+    return Holdings(
+        sum(p.is_summary for p in passages),
+        len({(p.law, p.article) for p in passages if p.is_statute}),
+        sum(not p.law and not p.is_summary for p in passages),
+        questions,
+    )
+
+
 @lru_cache(maxsize=3)
 def _vocabulary(source: str, _changed_at: int) -> Vocabulary:
     return load_vocabulary(source)
@@ -174,6 +219,11 @@ def _analyzers() -> tuple[dict[str, Analyzer], dict[str, str]]:
         except MrcError as error:
             missing[name] = str(error)
     return installed, missing
+
+
+@cache
+def _recorded(name: str) -> Analyzer:
+    return make_analyzer(name, khaiii_recording=resource("assets", "khaiii-examples.jsonl.gz"))
 
 
 def _changed(folder: str | Path | None) -> int:

@@ -1,8 +1,9 @@
 """The tokenizer comparison and ReTE's steps as HTML."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from mrc_core.analysis.breakdown import Breakdown, Piece, ReteSteps, rebuild
+from mrc_core.data.metrics import exact_match
 from mrc_core.text.spans import Span
 from mrc_core.ui.markup import block, note, tag, text
 from mrc_core.ui.wording import Wording
@@ -15,52 +16,50 @@ def verdict(sentence: str, breakdowns: Sequence[Breakdown], span: Span, t: Wordi
     for found in breakdowns:
         if (got := rebuild(sentence, found.subwords, span)) != gold:
             breakers.setdefault(got, []).append(found.analyzer)
+    lost = [got for got in breakers if not exact_match(got, [gold])]
     lines = [
-        t("explorer.broken", names=", ".join(names), got=got, gold=gold)
+        t(
+            f"explorer.{'broken' if got in lost else 'forgiven'}",
+            names=", ".join(names),
+            got=got,
+            gold=gold,
+        )
         for got, names in breakers.items()
     ]
-    return block(
-        note("\n".join(lines), "warning") if lines else note(t("explorer.whole", gold=gold))
-    )
+    return block(note("\n".join(lines) or t("explorer.whole", gold=gold), "warning" * bool(lost)))
 
 
 def grid(sentence: str, breakdowns: Sequence[Breakdown], span: Span | None, t: Wording) -> str:
-    """A column for each character, so that the analyzers' pieces line up under the sentence."""
+    """A column for each character, so that the analyzers' pieces line up under the sentence.
 
-    def cells() -> Iterator[str]:
-        yield tag("div", "name")
-        for i, character in enumerate(sentence):
-            yield tag(
-                "div", "char inside" if span and span[0] <= i < span[1] else "char", text(character)
-            )
-        row = 1
-        for level in "morphemes", "subwords":
-            row += 1
-            yield tag(
-                "div", "section", text(t(f"explorer.{level}")), attributes=f'style="grid-row:{row}"'
-            )
-            for found in breakdowns:
-                row += 1
-                pieces = getattr(found, level)
-                fits = span and rebuild(sentence, pieces, span) == sentence[slice(*span)]
-                sign = (
-                    (tag("span", "yes", "✓ ") if fits else tag("span", "no", "✗ ")) if span else ""
-                )
-                yield tag(
-                    "div", "name", sign, text(found.analyzer), attributes=f'style="grid-row:{row}"'
-                )
-                for piece in pieces:
-                    place = f'style="grid-area:{row}/{piece.start + 2}/auto/{piece.end + 2}"'
-                    yield _piece(piece, span, place)
+    The pieces scroll, and the analyzers' names beside them stay in view.
+    """
+    names = [tag("div", "name")]
+    cells = [
+        tag("div", "char inside" if span and span[0] <= i < span[1] else "char", text(character))
+        for i, character in enumerate(sentence)
+    ]
+    for level in "morphemes", "subwords":
+        names.append(tag("div", "name section", text(t(f"explorer.{level}"))))
+        for found in breakdowns:
+            pieces, sign = getattr(found, level), ""
+            if span:
+                fits = exact_match(rebuild(sentence, pieces, span), [sentence[slice(*span)]])
+                sign = tag("span", "yes", "✓ ") if fits else tag("span", "no", "✗ ")
+            recorded = tag("small", "", text(t("explorer.recorded"))) if found.recorded else ""
+            names.append(tag("div", "name", sign, text(found.analyzer), recorded))
+            for piece in pieces:
+                place = f'style="grid-area:{len(names)}/{piece.start + 1}/auto/{piece.end + 1}"'
+                cells.append(_piece(piece, span, place))
 
-    widths = " ".join(".5em" if c.isspace() else "minmax(1.7em,auto)" for c in sentence)
-    table = tag("div", "grid", *cells(), attributes=f'style="grid-template-columns:auto {widths}"')
+    widths = " ".join(".5em" if c.isspace() else "minmax(1.7em,max-content)" for c in sentence)
+    layout = f'tabindex="0" style="grid-row:1/span {len(names)};grid-template-columns:{widths}"'
     keys = {"inside": "answer", "breaks": "breaks", "particle": "particle", "unknown": "unknown"}
     legend = [
         tag("span", f"piece {c}", text(t(f"explorer.legend_{key}"))) for c, key in keys.items()
     ]
     return block(
-        tag("div", "scroll", table, attributes='tabindex="0"'),
+        tag("div", "grid", tag("div", "scroll", *cells, attributes=layout), *names),
         tag("div", "legend", *legend),
         tag("div", "quiet", text(t("explorer.basic"))),
     )

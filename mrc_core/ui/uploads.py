@@ -12,21 +12,51 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from mrc_core.data.records import Record
 from mrc_core.errors import MrcError
-from mrc_core.ui import frame, service
+from mrc_core.ui import frame, markup, service
 from mrc_core.ui.hosting import PUBLIC_LIMITS, Access
 
 T = TypeVar("T")
 
 
-def uploader(label: str, key: str, access: Access, *, many: bool = False) -> list[UploadedFile]:
-    """Any file is taken, so that it is our reader that says what is wrong with it."""
+def uploader(label: str, key: str, visit: frame.Visit, *, many: bool = False) -> list[UploadedFile]:
+    """The files given here, until the visitor removes them.
+
+    Streamlit's widget forgets its files when it is not drawn, so it only hands them over. Any file
+    is taken, so that it is our reader that says what is wrong with it.
+    """
+    state, access = st.session_state, visit.access
+    kept: dict[str, UploadedFile] = state.setdefault(f"files-{key}", {})
+    widget = f"{key}-{state.setdefault(f'uploads-{key}', 0)}"
+
+    def keep() -> None:
+        if given := state[widget]:
+            earlier, new = (kept, given) if many else ({}, [given])
+            state[f"files-{key}"] = earlier | {file.name: file for file in new}
+            state[f"uploads-{key}"] += 1
+
     most = PUBLIC_LIMITS["megabytes in an upload"] if access.public else None
-    given = st.file_uploader(label, accept_multiple_files=many, key=key, max_upload_size=most)
-    files = given if isinstance(given, list) else [given] if given else []
-    access.check("uploaded files", len(files))
-    for file in files:
+    st.file_uploader(
+        label, accept_multiple_files=many, key=widget, on_change=keep, max_upload_size=most
+    )
+    for name, file in kept.items():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.html(markup.block(markup.tag("span", "file", markup.text(name))), width="content")
+            st.button(
+                visit.t("app.remove"),
+                key=f"remove-{file.file_id}",
+                on_click=kept.pop,
+                args=(name, None),
+                type="tertiary",
+                icon=":material/close:",
+            )
+    access.check("uploaded files", len(kept))
+    for file in kept.values():
         access.check("megabytes in an upload", file.size / 2**20)
-    return files
+    return list(kept.values())
+
+
+def forget(key: str) -> None:
+    st.session_state.pop(f"files-{key}", None)
 
 
 def identity(files: Sequence[UploadedFile]) -> tuple[str, ...]:

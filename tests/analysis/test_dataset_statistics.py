@@ -30,7 +30,12 @@ def test_shares_put_series_on_the_same_values():
 
 def test_the_last_bar_takes_the_longer_answers():
     table = statistics.length_counts({"gold": ROWS["gold_length"]}, longest=5)
-    assert table.to_numpy().tolist() == [["gold", 2, 50], ["gold", 5, 50]]
+    assert table.to_numpy().tolist() == [["gold", 2, 50, 1], ["gold", 5, 50, 1]]
+
+
+def test_spaces_around_an_answer_are_no_part_of_its_length():
+    rows = statistics.question_rows({"a": [Record("1", "왜?", "", (Gold(f" {'가' * 10} "),))]})
+    assert rows[["gold_length", "answer_length"]].to_numpy().tolist() == [[10, "1-10"]]
 
 
 def test_a_search_is_for_text_and_no_pattern():

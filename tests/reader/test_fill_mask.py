@@ -35,7 +35,8 @@ def test_candidates_agree_with_plain_transformers(tmp_path, architecture):
     ids = tokenizer("서류는").input_ids
     ids.insert(-1, tokenizer.mask_token_id)
     chances = model(torch.tensor([ids])).logits[0, -2].softmax(-1).detach()
-    chances[tokenizer.all_special_ids] = 0
+    continuing = [i for token, i in tokenizer.get_vocab().items() if token.startswith("##")]
+    chances[tokenizer.all_special_ids + continuing] = 0  # The blank begins a word.
     (found,) = MaskFiller.load(tmp_path).fill("서류는 <mask>", top_k=3).blanks
     best = chances.topk(3)
     assert [c.token for c in found] == tokenizer.convert_ids_to_tokens(best.indices.tolist())

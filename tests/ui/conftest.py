@@ -10,6 +10,7 @@ import sys
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -36,9 +37,9 @@ class Server:
 
 
 @contextmanager
-def serving(command, folder):
+def serving(command, folder, port=0):
     """Run from a folder of its own, as a user of the installed package does."""
-    with socket.create_server(("localhost", 0)) as probe:
+    with socket.create_server(("localhost", port)) as probe:
         port = probe.getsockname()[1]
     log = folder / "server.log"
     with log.open("w") as file:
@@ -72,6 +73,12 @@ def serving(command, folder):
 def app(browser, reader, tmp_path_factory):
     with serving("app", tmp_path_factory.mktemp("app")) as server:
         yield server
+
+
+@pytest.fixture
+def serve_app(browser, tmp_path):
+    """For a test that stops a server, and starts it again on the same port and files."""
+    return partial(serving, "app", tmp_path)
 
 
 @pytest.fixture(scope="module")

@@ -2,6 +2,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from browsing import PHONE, fits
 from gradio_client import Client
 from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
@@ -25,7 +26,7 @@ def test_the_api_has_two_named_endpoints(client):
 
 
 def test_callers_at_once_get_what_the_library_gives(client, reader):
-    questions = [EXAMPLE_QUESTIONS[0], EXAMPLE_QUESTIONS[1]]
+    questions = [EXAMPLE_QUESTIONS["date"], "상표권 존속기간은 몇 년인가요?"]
     consultant = Consultant(Index.handbook(), reader)
     alone = [json.loads(json.dumps(consultant.consult(q).to_json())) for q in questions]
     assert alone[1]["answers"]
@@ -61,14 +62,29 @@ def test_a_bad_call_names_its_cause(client, endpoint, arguments, words):
 
 def test_a_visitor_asks_and_compares_tokenizers(demo, visit):
     page = visit(demo.url)
-    page.get_by_role("button", name=EXAMPLE_QUESTIONS[1]).click()
-    expect(page.locator(".card.best mark").first).to_contain_text("10년")
-
-    page.get_by_label("질문 · Question").fill(QUESTION)
-    page.get_by_label("지문 · Passage").fill(f"{PASSAGE}\n{MARKUP}")
+    page.get_by_role("textbox", name="Question").fill(QUESTION)
+    page.get_by_label("passage of your own").fill(f"{PASSAGE}\n{MARKUP}")
     page.get_by_role("button", name="Find the answer").click()
     expect(page.locator(".card.best mark").first).to_contain_text("20년")
     assert page.locator(".card.best .passage").last.text_content() == f"{PASSAGE}\n{MARKUP}"
 
+    page.get_by_role("button", name=EXAMPLE_QUESTIONS["date"]).click()  # Not of that passage.
+    expect(page.locator(".working .answer")).to_have_text("Last day: Mon 12 June 2028")
+    related = page.locator(".reply button.ask").first
+    question = related.text_content()
+    related.click()
+    expect(page.locator(".card.best .asked")).to_have_text(question)
+
     page.get_by_role("tab", name="Tokenizer explorer").click()
     expect(page.locator(".grid .piece.breaks").first).to_have_text("특허심판원에")
+
+
+def test_a_korean_phone_gets_korean_that_fits(demo, visit):
+    page = visit(demo.url, "ko-KR")
+    page.set_viewport_size(PHONE)
+    page.get_by_role("button", name="답 찾기").click()
+    expect(page.get_by_role("alert")).to_contain_text("질문이 비어 있습니다.")
+    assert fits(page)
+    page.get_by_role("tab", name="토크나이저 비교").click()
+    expect(page.locator(".char.inside").first).to_be_visible()
+    assert fits(page)

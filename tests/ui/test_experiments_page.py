@@ -6,7 +6,7 @@ import shutil
 from playwright.sync_api import expect
 
 from mrc_core.analysis.recorded import results_dir
-from mrc_core.analysis.studies import recorded_study
+from mrc_core.analysis.studies import compare_cells, recorded_study
 from mrc_core.training.runs import LOG_FILE, append_log
 from mrc_core.training.tasks.results import RESULTS_FILE, TaskRow, write_rows
 
@@ -23,6 +23,8 @@ def ticks(page):
 
 def test_the_studies_and_tasks_stand_beside_published_figures_and_no_folder_is_offered(app, visit):
     page = visit(f"{app.public_url}/Experiments")
+    expect(page.get_by_role("heading", name="ReTE alone does not")).to_be_visible()
+    expect(page.get_by_text("ReTE alone: KorQuAD +0.8 (no difference)")).to_be_visible()
     oracles = sum(cell.oracle for cell in recorded_study("tokens").cells)
     expect(ticks(page).filter(has_text="oracle")).to_have_count(oracles)
     expect(page.get_by_text("No user gets its scores")).to_be_visible()
@@ -37,6 +39,18 @@ def test_the_studies_and_tasks_stand_beside_published_figures_and_no_folder_is_o
     expect(page.get_by_text("This is a public server")).to_be_visible()
     expect(page.get_by_text("Your runs")).to_have_count(0)
     expect(page.get_by_role("textbox")).to_have_count(0)
+
+
+def test_the_findings_in_words_are_what_is_recorded():
+    def verdicts(study, cell):
+        table = compare_cells(recorded_study(study)).query("metric == 'exact_match'")
+        return list(table.loc[table["cell"] == cell].sort_values("data")["verdict"])
+
+    same = "no difference"  # On KorQuAD, and then on the patent questions.
+    assert verdicts("tokens", "mecab") == verdicts("tokens", "mecab-rete") == ["better"] * 2
+    assert verdicts("tokens", "mecab-rete-seed2") == ["better", same]
+    assert verdicts("tokens", "rete") == verdicts("pretraining", "wikipedia") == [same] * 2
+    assert verdicts("pretraining", "patent") == verdicts("pretraining", "both") == [same, "better"]
 
 
 def test_the_users_runs_grids_and_benchmarks_are_found_in_a_folder(app, visit, tmp_path):
@@ -56,7 +70,7 @@ def test_the_users_runs_grids_and_benchmarks_are_found_in_a_folder(app, visit, t
     page.get_by_role("textbox").fill(f'"{tmp_path}"')
     page.keyboard.press("Enter")
     expect(page.locator(".legendtext").filter(has_text="a&b")).to_be_visible()
-    expect(page.get_by_text(re.compile("broken/log.jsonl, line 1"))).to_be_visible()
+    expect(page.get_by_text(re.compile("broken/log.jsonl, 줄 1"))).to_be_visible()
     show(page, "그리드")
     expect(ticks(page).filter(has_text="default-snapped")).to_have_count(1)
     show(page, "벤치마크")

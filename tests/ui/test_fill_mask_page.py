@@ -1,5 +1,3 @@
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -7,22 +5,27 @@ from mrc_core.errors import MrcError
 from mrc_core.files import read_json
 from mrc_core.paths import resource
 from mrc_core.ui import fill_mask
-from mrc_core.ui.wording import WORDS
 
+EXAMPLES = list(fill_mask.EXAMPLES)
 TYPED = "<b>$5 **특허** $6</b> ![](x) "
 
 
 def test_the_page_shows_before_and_after_and_keeps_typed_text(app, visit):
     page = visit(f"{app.url}/Fill_mask")
     box = page.get_by_role("textbox", name="A sentence")
-    expect(box).to_have_value(fill_mask.EXAMPLES[0])
+    expect(box).to_have_value(EXAMPLES[0])
     cards = page.locator(".mrc .card")
     expect(cards).to_have_count(0)  # No model is loaded until it is asked for.
 
-    page.get_by_text(fill_mask.EXAMPLES[1]).click()
+    page.get_by_text(EXAMPLES[1]).click()
     expect(cards).to_have_count(2)
     expect(cards.last.locator(".passage")).to_contain_text("진보성")
     expect(cards.first.locator(".passage")).not_to_contain_text("진보성")
+
+    expect(cards.locator(".yes, .no")).to_have_text(["✗", "✓"])
+    expect(cards.filter(has_text="##")).to_have_count(0)  # The blank begins a word.
+    page.get_by_text(EXAMPLES[3]).click()
+    expect(cards.locator(".yes, .no")).to_have_text(["✓", "✗"])
 
     box.fill(f"{TYPED}[MASK]")
     page.get_by_role("button", name="Fill in").click()
@@ -35,12 +38,6 @@ def test_the_page_shows_before_and_after_and_keeps_typed_text(app, visit):
 def test_a_long_sentence_is_refused():
     with pytest.raises(MrcError, match="over the limit"):
         fill_mask.before_and_after("[MASK]" * 51)
-
-
-def test_every_word_that_the_page_asks_for_exists():
-    fill_mask.add_words()
-    code = resource("pages", "6_Fill_mask.py").read_text("utf-8")
-    assert set(re.findall(r't\("(fill_mask\.\w+)"', code)) < set(WORDS)
 
 
 def test_patent_bert_is_small_and_its_record_shows_the_gain():

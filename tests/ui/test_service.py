@@ -43,10 +43,17 @@ def test_runners_up_cost_no_second_reading(monkeypatch):
     reader, read = service.reader(), []
     backend = reader.backend
     monkeypatch.setattr(reader, "backend", lambda windows: read.extend(windows) or backend(windows))
+    monkeypatch.setattr(service, "_PLAUSIBLE", 0)  # However weak they are.
     reply = service.ask(QUESTION, f"{PASSAGE} 상표권은 10년, 실용신안권은 7년이다.", PRIVATE)
     assert "20년" in reply.answers[0].text
     assert reply.others
     assert len(read) == 1
+
+
+def test_fragments_are_no_candidates():
+    reply = service.ask(QUESTION, PASSAGE, PRIVATE, candidates=10)
+    assert reply.answers
+    assert "이다" not in [other.text for other in reply.others]
 
 
 @pytest.mark.parametrize("filler", [0, 300])
