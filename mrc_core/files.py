@@ -1,5 +1,6 @@
 """Reading users' text files, and writing so that a failure leaves the old file whole."""
 
+import codecs
 import hashlib
 import json
 import os
@@ -10,12 +11,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
-
 from mrc_core.errors import MrcError
 from mrc_core.limits import MAX_FILE_BYTES
 
 MAX_JSON_DEPTH = 64
+NOT_TEXT = "not text in UTF-8, UTF-16 or CP949."
 
 
 def read_bytes(path: Path) -> bytes:
@@ -43,17 +43,25 @@ def contents_digest(paths: Iterable[Path], settings: str = "") -> str:
     return hashlib.sha256(settings.encode() + b"".join(map(file_digest, paths))).hexdigest()[:16]
 
 
+def detect_encoding(content: bytes, *, whole: bool = True) -> str:
+    """What a byte-order mark says; else UTF-8 if the bytes allow it, and else Windows' CP949."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(content, final=whole)
+    except UnicodeError:
+        if not content.startswith(codecs.BOM_UTF8):
+            return "cp949"
+    return "utf-8-sig"
+
+
 def read_text(path: Path) -> str:
     """The text of a UTF-8, UTF-16 or CP949 file, with its line ends as they are."""
-    match = charset_normalizer.from_bytes(
-        read_bytes(path),
-        cp_isolation=["utf_8", "cp949", "utf_16"],
-        threshold=10,  # Legal symbols and Hanja look like noise to the default.
-        preemptive_behaviour=False,
-    )
-    for candidate in sorted(match, key=lambda found: "utf_8" not in found.could_be_from_charset):
-        return str(candidate)
-    raise MrcError(f"{path}: not text in UTF-8, UTF-16 or CP949.")
+    content = read_bytes(path)
+    try:
+        return content.decode(detect_encoding(content))
+    except UnicodeError as error:
+        raise MrcError(f"{path}: {NOT_TEXT}") from error
 
 
 def parse_json(text: str, where: str, *, as_written: bool = False) -> Any:
@@ -114,6 +122,14 @@ def _unique(where: str, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def read_json(path: Path) -> Any:
     return parse_json(read_text(path), str(path))
+
+
+def read_stored_json(path: Path, supported: int, what: str) -> dict[str, Any]:
+    """A JSON object that we wrote, of a format version that we know."""
+    stored = read_json(path)
+    stored = stored if isinstance(stored, dict) else {}
+    check_format(stored.get("format_version"), supported, what)
+    return stored
 
 
 def check_format(found: object, supported: int, what: str) -> None:

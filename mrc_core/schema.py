@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from mrc_core.errors import MrcError
-from mrc_core.files import check_format, read_json
+from mrc_core.files import read_stored_json
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -18,9 +18,7 @@ class Strict(BaseModel):
 
 
 def read_versioned(path: Path, kind: type[M], supported: int, what: str) -> M:
-    stored = read_json(path)
-    version = stored.get("format_version") if isinstance(stored, dict) else None
-    check_format(version, supported, what)
+    stored = read_stored_json(path, supported, what)
     try:
         return kind.model_validate(stored)
     except ValidationError as error:

@@ -25,7 +25,7 @@ def test_text_reads_the_same_in_each_encoding(tmp_path, text, encoding):
 
 
 def test_a_large_file_loses_its_byte_order_mark_too(tmp_path):
-    text = "특허 출원\n" * 800_000  # Past 10 MB, charset-normalizer decodes another way.
+    text = "특허 출원\n" * 800_000
     (tmp_path / "a.txt").write_bytes(text.encode("utf-8-sig"))
     assert read_text(tmp_path / "a.txt")[:2] == "특허"
 

@@ -19,7 +19,7 @@ from mrc_core.analysis.token_errors import FAILURE_COLUMNS
 from mrc_core.analysis.token_report import PARTICLE_COLUMNS, TokenReport
 from mrc_core.data.dataset import read_dataset
 from mrc_core.data.records import Record
-from mrc_core.files import check_format, read_json
+from mrc_core.files import read_stored_json
 from mrc_core.paths import resource
 
 FORMAT_VERSION = 1
@@ -89,7 +89,6 @@ def questions_digest(records: Sequence[Record]) -> str:
 
 def _read(folder: Path | None, kind: str) -> Iterator[tuple[tuple[str, str, str], dict[str, Any]]]:
     for path in sorted((folder or results_dir()).glob(f"{kind}-*.json")):
-        found = read_json(path)
-        version = found.pop("format_version", None) if isinstance(found, dict) else None
-        check_format(version, FORMAT_VERSION, f"The result {path.name}")
+        found = read_stored_json(path, FORMAT_VERSION, f"The result {path.name}")
+        del found["format_version"]
         yield (found.pop("command"), found.pop("data"), found.pop("name")), found

@@ -36,7 +36,7 @@ def corpus(
     ] = None,
     text_field: Annotated[str | None, _option("The text's key or column.", "text")] = None,
     date_field: Annotated[str | None, _option("The date's key or column.", "date")] = None,
-    encoding: Annotated[str | None, _option("utf-8, utf-16 or cp949.", "utf-8")] = None,
+    encoding: Annotated[str | None, typer.Option(hidden=True)] = None,
     hold_out: Annotated[float | None, _option("The share of documents to draw.", "0.05")] = None,
     seed: Annotated[int | None, _option("Decides which are drawn.", "0")] = None,
     as_json: options.AsJson = False,

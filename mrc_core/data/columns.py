@@ -6,11 +6,10 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from mrc_core.csv_rows import Line
 from mrc_core.data.records import Record, Row, whole_number
 from mrc_core.errors import MrcError
 from mrc_core.files import check_format, parse_json
-
-Line = tuple[int, list[str]]  # A row's number as a spreadsheet shows it, and its cells.
 
 FORMAT_VERSION = 1  # A file or row without the field is of version 1.
 HEADER_REACH = 50  # The header is among this many rows.

@@ -14,12 +14,12 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter, range_boundaries
 from openpyxl.utils.escape import unescape
 
+from mrc_core.csv_rows import Line
 from mrc_core.data.cell_text import shown
 from mrc_core.data.columns import (
     MAX_COLUMNS,
     NO_HEADER,
     FailedFormula,
-    Line,
     find_header,
     table_rows,
 )

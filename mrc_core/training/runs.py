@@ -16,7 +16,7 @@ from mrc_core.files import (
     check_format,
     contents_digest,
     parse_json,
-    read_json,
+    read_stored_json,
     read_text,
     write_json,
     write_text,
@@ -131,10 +131,7 @@ def read_scores(folder: Path) -> dict[str, Any] | None:
     """The results of a finished run, or None."""
     if not (folder / SCORES_FILE).exists():
         return None
-    scores = read_json(folder / SCORES_FILE)
-    version = scores.get("format_version") if isinstance(scores, dict) else None
-    check_format(version, FORMAT_VERSION, f"The run in {folder}")
-    return dict(scores)
+    return read_stored_json(folder / SCORES_FILE, FORMAT_VERSION, f"The run in {folder}")
 
 
 def write_scores(folder: Path, scores: dict[str, Any]) -> dict[str, Any]:

@@ -20,7 +20,7 @@ class Source(Strict):
     text_field: str = "text"  # A key in JSON Lines, or a table's column.
     date_field: str | None = None  # By default `date`, where there is one; "" for none.
     where: dict[str, str] = Field(default_factory=dict)  # Only rows with these values.
-    encoding: Literal["utf-8", "utf-16", "cp949"] = "utf-8"  # Of files that are streamed.
+    encoding: Literal["utf-8", "utf-16", "cp949"] = "utf-8"  # Stored, and ignored: we detect it.
     share: float | None = Field(default=None, gt=0, le=1)  # Of the corpus's characters.
 
 

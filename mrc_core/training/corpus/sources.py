@@ -1,7 +1,7 @@
 """A source's files as raw texts, one for each document."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,7 +23,6 @@ _BY_SUFFIX: dict[str, Format] = {
     ".tsv": "tsv",
     ".json": "questions",
 }
-_ROWS = {"jsonl": streams.json_rows, "csv": streams.csv_rows, "tsv": streams.tsv_rows}
 _DATE = re.compile(r"(\d{4})(?:(\d\d)(\d\d)|\D{1,2}(\d\d?)(?:\D{1,2}(\d\d?)(?:\D.*)?|\D?)|\D?)")
 _ITEM = re.compile(r"\[\d+\]|\(?(?:\d{1,2}|[가-하])[.)]\s|[①-⑳*•-]")
 
@@ -61,8 +60,13 @@ def _format(path: Path) -> Format:
 
 def read_source(source: Source) -> Iterator[Text]:
     for path, form in files_of(source):
-        if form in _ROWS:
-            yield from _rows(_ROWS[form](path, source.encoding), source, path)
+        if form in ("jsonl", "csv", "tsv"):
+            delimiter = "," if form == "csv" else "\t"
+            rows = (
+                streams.json_rows(path) if form == "jsonl" else streams.table_rows(path, delimiter)
+            )
+            texts = (_text(row, source.text_field, source, where) for where, row in rows)
+            yield from (Text(_unwrapped(text), date) for text, date in filter(None, texts))
         elif form == "questions":
             yield from _passages(path, source)
         elif source.where or source.date_field:
@@ -71,7 +75,7 @@ def read_source(source: Source) -> Iterator[Text]:
             yield from _documents(path)
         else:
             read = streams.lines if form == "lines" else streams.paragraphs
-            yield from (Text(text) for _, text in read(path, source.encoding) if text.strip())
+            yield from (Text(text) for _, text in read(path) if text.strip())
 
 
 def _documents(path: Path) -> Iterator[Text]:
@@ -96,12 +100,6 @@ def _passages(path: Path, source: Source) -> Iterator[Text]:
         if text := _text(row, field, source, where):
             found[text] = None
     return iter(found)
-
-
-def _rows(rows: Iterable[tuple[int, dict[str, Any]]], source: Source, path: Path) -> Iterator[Text]:
-    for number, row in rows:
-        if text := _text(row, source.text_field, source, f"{path}, line {number}"):
-            yield text._replace(text=_unwrapped(text.text))
 
 
 def _text(row: Mapping[str, Any], field: str, source: Source, where: str) -> Text | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from mrc_core.errors import MrcError
-from mrc_core.files import check_format, read_json
+from mrc_core.files import read_stored_json
 
 FORMAT_VERSION = 1
 MANIFEST = "corpus.json"  # Written last, so it marks a finished corpus.
@@ -45,9 +45,7 @@ class Corpus:
     def load(cls, folder: Path) -> "Corpus":
         if not (folder / MANIFEST).is_file():
             raise MrcError(f"{folder} is not a finished corpus; make one with `mrc corpus`.")
-        stored = read_json(folder / MANIFEST)
-        version = stored.get("format_version") if isinstance(stored, dict) else None
-        check_format(version, FORMAT_VERSION, str(folder / MANIFEST))
+        stored = read_stored_json(folder / MANIFEST, FORMAT_VERSION, str(folder / MANIFEST))
         if not all(isinstance(stored.get(key), dict) for key in ("counts", "bytes")):
             raise MrcError(f"{folder / MANIFEST} does not describe a corpus.")
         if stored["bytes"] != part_sizes(folder):

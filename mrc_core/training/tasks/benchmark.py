@@ -12,7 +12,7 @@ import filelock
 from accelerate import Accelerator
 
 from mrc_core.errors import MrcError
-from mrc_core.files import check_format, read_json, write_json
+from mrc_core.files import read_stored_json, write_json
 from mrc_core.progress import note
 from mrc_core.training.engine import make_accelerator
 from mrc_core.training.finetune import train_reader
@@ -123,9 +123,7 @@ def _measured(
     """The stored test scores, if they are of this run and these examples, or else new ones."""
     key = hashlib.sha256((json.dumps(scores) + ascii(plan.test)).encode()).hexdigest()[:16]
     if path.exists():
-        stored = read_json(path)
-        version = stored.get("format_version") if isinstance(stored, dict) else None
-        check_format(version, FORMAT_VERSION, str(path))
+        stored = read_stored_json(path, FORMAT_VERSION, str(path))
         if stored.get("key") == key:
             try:
                 return [Measure.model_validate(measure) for measure in stored["measures"]]

@@ -1,21 +1,18 @@
 """Reading each task's files as their makers publish them."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
+from mrc_core.csv_rows import Line, check_width, csv_rows, split_lines
 from mrc_core.errors import MrcError
 from mrc_core.files import read_text
 from mrc_core.training.tasks.catalog import OUTSIDE, TOP_SCORE, Item, Label, Task
 
-Row = tuple[int, list[str]]  # A line's number, and its cells.
-
 _NO_LABEL = ("", "-")  # SNLI has "-" where its annotators disagreed.
 _HEADER_REACH = 10
-_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 _TAG = re.compile(
     r"(?P<kind>[A-Z]{2,})[-_](?P<edge>[BI])|(?P<edge_first>[BI])[-_](?P<last>[A-Z]{2,})"
 )
@@ -23,8 +20,7 @@ _TAG = re.compile(
 
 def read_items(path: Path, task: Task) -> tuple[list[Item], int]:
     """The file's examples, and how many rows were left out for want of a text or a label."""
-    # Not splitlines, which also breaks at characters that reviews have in them.
-    lines = re.split(r"\r\n?|\n", read_text(path))
+    lines = list(split_lines(read_text(path)))
     found = list(_tagged(lines, path) if task.metric == "entity_f1" else _table(lines, path, task))
     items = [item for item in found if item]
     if not items:
@@ -36,17 +32,11 @@ def _table(lines: list[str], path: Path, task: Task) -> Iterator[Item | None]:
     wanted = [*task.text_columns, task.label_column]
     start, delimiter, header = _header(lines, path, wanted)
     columns = [header.index(name) for name in wanted]
-    body = lines[start:]
-    rows = _tabbed(body, start) if delimiter == "\t" else _separated(body, start, delimiter, path)
-    for number, cells in rows:
+    for number, cells in _rows(lines, delimiter, path)[start:]:
         if not any(cells) or [cell.lower() for cell in cells] == header:  # Files were joined.
             continue
-        where = f"{path}, line {number}"
-        if len(cells) < max(columns) or any(cells[len(header) :]):
-            raise MrcError(
-                f"{where}: {len(cells)} cells under a header of {len(header)}. "
-                "Is there a separator or a line break inside a text?"
-            )
+        where = f"{path}, row {number}"
+        check_width(cells, len(header), where, at_least=max(columns))
         *texts, label = ([*cells, ""][column] for column in columns)  # A last blank may lack a tab.
         if label in _NO_LABEL or any(text in task.no_text for text in texts):
             yield None
@@ -65,28 +55,9 @@ def _header(lines: list[str], path: Path, wanted: list[str]) -> tuple[int, str, 
     raise MrcError(f"{path}: no header with the columns {', '.join(wanted)}.")
 
 
-def _tabbed(lines: list[str], before: int) -> list[Row]:
-    """A line is always a row: a CSV parser would take a sentence's opening quote for a cell's,
-    and swallow the rows up to the next one. Quotes come off only if the whole file quotes as CSV.
-    """
-    rows = [[cell.strip() for cell in line.split("\t")] for line in lines]
-    if all(_QUOTED.fullmatch(cell) for row in rows for cell in row if cell.startswith('"')):
-        rows = [
-            [c[1:-1].replace('""', '"').strip() if c.startswith('"') else c for c in row]
-            for row in rows
-        ]
-    return list(enumerate(rows, before + 1))
-
-
-def _separated(lines: list[str], before: int, delimiter: str, path: Path) -> Iterator[Row]:
-    ended = (line + "\n" for line in lines)
-    reader = csv.reader(ended, delimiter=delimiter, strict=True, skipinitialspace=True)
-    try:
-        for cells in reader:
-            yield before + reader.line_num, [cell.strip() for cell in cells]
-    except csv.Error as error:
-        where = f"{path}, line {before + reader.line_num}"
-        raise MrcError(f"{where}: a cell's quotes are broken ({error}).") from error
+def _rows(lines: list[str], delimiter: str, path: Path) -> list[Line]:
+    rows = csv_rows(lambda: lines, delimiter, str(path), spaced=delimiter != "\t")
+    return [(number, [cell.strip() for cell in cells]) for number, cells in rows]
 
 
 def _label(text: str, task: Task, where: str) -> Label:
@@ -103,7 +74,7 @@ def _label(text: str, task: Task, where: str) -> Label:
 
 def _tagged(lines: list[str], path: Path) -> Iterator[Item | None]:
     """A sentence and its tags on each line or, as Naver has it, a number, a word and a tag."""
-    rows = _tabbed(lines, 0)
+    rows = _rows(lines, "\t", path)
     first = next((cells for _, cells in rows if any(cells)), [])
     if len(first) > 2 and first[0].isdecimal() and first[2]:
         for filled, sentence in groupby(rows, key=lambda row: any(row[1])):
@@ -125,7 +96,7 @@ def _tagged(lines: list[str], path: Path) -> Iterator[Item | None]:
             yield Item((" ".join(words),), tuple(_tag(tag, where) for tag in tags))
 
 
-def _word_lines(rows: Iterable[Row], path: Path) -> Iterator[Item]:
+def _word_lines(rows: Iterable[Line], path: Path) -> Iterator[Item]:
     words: list[str] = []
     tags: list[str] = []
     for number, cells in rows:

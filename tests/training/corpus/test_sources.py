@@ -42,7 +42,15 @@ def test_an_article_is_one_dated_document(tmp_path):
             ["관하여 법은.\n가. 끝"],
         ),
         ("a.jsonl", '{"text": "글", "date": "어제"}', {"date_field": ""}, ["글"]),
-        ("a.tsv", 'id\ttext\n1\t"연 따옴표\n2\t"""명작"""\n', {}, ['"연 따옴표', '"명작"']),
+        ("a.txt", "똠\n".encode("cp949"), {"format": "lines"}, ["똠"]),
+        (
+            "a.txt.gz",
+            gzip.compress("똠\n글".encode("utf-16"), mtime=0),
+            {"format": "lines"},
+            ["똠", "글"],
+        ),
+        ("a.tsv", 'id\ttext\n1\t"연 따옴표\n2\t"명작"\n', {}, ['"연 따옴표', '"명작"']),
+        ("a.tsv", 'id\ttext\n1\t"""연 따옴표"\n2\t"""명작"""\n', {}, ['"연 따옴표', '"명작"']),
         ("a.csv", 'id,글\n1,"쉼표, 그리고\n줄"\n', {"text_field": "글"}, ["쉼표, 그리고\n줄"]),
     ],
 )
@@ -70,7 +78,7 @@ def test_a_question_set_gives_each_selected_passage_once(read):
     ("name", "content", "options", "message"),
     [
         ("a.txt", "글", {}, 'set the format: "lines"'),
-        ("a.txt", "글".encode("cp949"), {"format": "lines"}, "not utf-8 text"),
+        ("a.txt", b"\x89PNG\xff\xff", {"format": "lines"}, "not text in UTF-8"),
         ("a.txt", "글\n" * 60, {"format": "paragraphs"}, "line 1: no blank line"),
         ("a.txt", "글", {"format": "lines", "where": {"a": "b"}}, "has no fields"),
         ("a.jsonl", '{"text": "글"}\n{"text": "글', {}, "line 2: broken JSON"),
@@ -78,11 +86,19 @@ def test_a_question_set_gives_each_selected_passage_once(read):
         ("a.jsonl", '{"text": "글", "date": "01/02/2024"}', {}, "not a date"),
         ("a.jsonl.gz", gzip.compress(b"{}", mtime=0)[:-9], {}, "ended before"),
         ("a.tsv", "id\tdocument\n1\t글\n", {}, "no field 'text'; it has id, document"),
-        ("a.csv", "id,text\n1,쉼표, 뒤\n", {}, "line 2: 3 cells"),
-        ("a.csv", 'id,text\n1,"열림\n2,글\n', {}, "broken CSV"),
+        ("a.csv", "id,text\n1,쉼표, 뒤\n", {}, "row 2: 3 cells"),
+        ("a.csv", 'id,text\n1,"열림\n2,글\n', {}, "row 2: a cell's quotes are broken"),
     ],
 )
 def test_a_file_is_refused_rather_than_misread(read, monkeypatch, name, content, options, message):
     monkeypatch.setattr(streams, "MAX_PASSAGE_CHARS", 100)
     with pytest.raises(MrcError, match=message):
         read(name, content, **options)
+
+
+def test_the_encoding_is_told_from_the_first_korean_however_late_it_comes(read, monkeypatch):
+    monkeypatch.setattr(streams, "_BLOCK", 16)
+    for encoding in "utf-8", "cp949":
+        for length in range(40):
+            text = "a" * length + "똠방각하" * 9
+            assert read("a.txt", text.encode(encoding), format="lines") == [(text, "")]
