@@ -112,7 +112,7 @@ def precision_by_coverage(records: Sequence[Record], predictions: Predictions) -
     labelled = [record for record in records if record.answers is not None]
     answered = pd.DataFrame(
         [
-            (found.confidence, exact_match(found.text, [g.text for g in record.answers or ()]))
+            (found.confidence, exact_match(found.text, record.gold_texts))
             for record in labelled
             if (found := predictions.by_id.get(record.id)) and found.confidence is not None
         ],

@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from mrc_core.data.metrics import exact_match, f1, normalize_answer
+from mrc_core.data.metrics import bootstrap_interval, exact_match, f1, normalize_answer
 from mrc_core.data.records import Record
 from mrc_core.errors import MrcError
 
@@ -14,8 +13,6 @@ LENGTH_BINS = ("1-10", "11-20", "21-30", "31+")  # The paper's, in characters.
 SLICES = ("type", "category", "answer_length")
 MISSES = ("boundary", "other_span", "no_answer")
 METRICS = ("exact_match", "f1")
-
-_RESAMPLES = 1_000
 
 
 def length_bin(text: str) -> str:
@@ -30,7 +27,7 @@ def score_rows(records: Sequence[Record], predictions: Mapping[str, str]) -> pd.
     for record in records:
         if record.answers is None:
             continue
-        golds = [gold.text for gold in record.answers]
+        golds = record.gold_texts
         prediction, given = predictions.get(record.id, ""), record.id in predictions
         matched = given and exact_match(prediction, golds)
         if golds:
@@ -94,23 +91,17 @@ def compare(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for metric in METRICS:
         a, b = both[f"{metric}_first"], both[f"{metric}_second"]
-        low, high = interval(b - a)
+        low, high = bootstrap_interval(b - a)
         means = {"first": a.mean(), "second": b.mean(), "difference": (b - a).mean()}
         rows.append({"metric": metric, **means, "low": low, "high": high})
     return pd.DataFrame(rows)
 
 
-def interval(values: pd.Series) -> tuple[float, float]:
-    """The 95% percentile bootstrap interval of the mean, always from the same seed."""
-    numbers, generator = values.to_numpy(float), np.random.default_rng(0)
-    means = [generator.choice(numbers, len(numbers)).mean() for _ in range(_RESAMPLES)]
-    low, high = np.percentile(means, [2.5, 97.5])
-    return float(low), float(high)
-
-
 def _means(rows: pd.DataFrame) -> dict[str, Any]:
     means: dict[str, Any] = {m: float(rows[m].mean()) if len(rows) else None for m in METRICS}
-    intervals = {f"{m}_interval": list(interval(rows[m])) if len(rows) else None for m in METRICS}
+    intervals = {
+        f"{m}_interval": list(bootstrap_interval(rows[m])) if len(rows) else None for m in METRICS
+    }
     return means | {"questions": len(rows)} | intervals
 
 

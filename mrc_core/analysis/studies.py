@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from mrc_core.analysis.recorded import results_dir
-from mrc_core.analysis.scores import METRICS, interval
+from mrc_core.analysis.scores import METRICS
+from mrc_core.data.metrics import bootstrap_interval
 from mrc_core.errors import MrcError
 from mrc_core.training.grid.results import CellResult, Study, read_study
 
@@ -49,8 +50,8 @@ def compare_cells(study: Study, reference: str | None = None) -> pd.DataFrame:
                 if cell.name == reference:
                     row["verdict"] = REFERENCE
                 elif data in against and against[data].questions == scores.questions:
-                    gains = pd.Series(np.subtract(values, getattr(against[data], metric)))
-                    gain, (low, high) = float(gains.mean()), interval(gains)
+                    gains = np.subtract(values, getattr(against[data], metric))
+                    gain, (low, high) = float(gains.mean()), bootstrap_interval(gains)
                     row |= {"difference": gain, "low": low, "high": high}
                     row["verdict"] = verdict(gain, low, high, spread)
                 rows.append({"verdict": ""} | row)

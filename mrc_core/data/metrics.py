@@ -1,10 +1,14 @@
-"""KorQuAD's exact match and character-level F1."""
+"""KorQuAD's exact match and character-level F1, and the interval of any score."""
 
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+_RESAMPLES = 1_000
 _TO_SPACE = str.maketrans(dict.fromkeys("'\"《》<>〈〉()‘’", " "))
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
@@ -28,6 +32,16 @@ def f1(prediction: str, golds: Iterable[str]) -> float:
         if shared := (predicted & gold).total():
             best = max(best, 2 * shared / (predicted.total() + gold.total()))
     return best
+
+
+def bootstrap_interval(
+    rows: ArrayLike, statistic: Callable[[np.ndarray], float] = np.mean
+) -> tuple[float, float]:
+    """The 95% percentile bootstrap interval over the rows, always from the same seed."""
+    table, generator = np.asarray(rows), np.random.default_rng(0)
+    draws = [statistic(generator.choice(table, len(table))) for _ in range(_RESAMPLES)]
+    low, high = np.percentile(draws, [2.5, 97.5])
+    return float(low), float(high)
 
 
 def _characters(text: str) -> Counter[str]:

@@ -50,6 +50,10 @@ class Record:
     type: str = ""
     extra: Mapping[str, Any] = field(default_factory=dict)  # Other fields, kept as they came.
 
+    @property
+    def gold_texts(self) -> list[str]:
+        return [gold.text for gold in self.answers or ()]
+
 
 @dataclass(frozen=True, slots=True)
 class Problem:

@@ -1,12 +1,14 @@
 """Splitting a data set so that no passage or title stands on both sides."""
 
 import random
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TypeVar
 
 from mrc_core.data.records import Record
 from mrc_core.errors import MrcError
 from mrc_core.text.normalize import normalize
+
+T = TypeVar("T")
 
 
 def split_dataset(
@@ -15,42 +17,39 @@ def split_dataset(
     """Train and dev records. Titles are kept together too, unless that leaves nothing to split."""
     if not 0 < dev_fraction < 1:
         raise MrcError("The dev fraction must be above 0 and below 1.")
-    groups = _groups(records, by_title=True)
-    if len(groups) < 2:
-        groups = _groups(records, by_title=False)
-    if len(groups) < 2:
-        raise MrcError("A split needs at least two different passages.")
-    random.Random(seed).shuffle(groups)
-    wanted = dev_fraction * len(records)
-    dev: set[int] = set()
-    for group in groups:
-        closer = abs(len(dev) + len(group) - wanted) < abs(len(dev) - wanted)
-        if closer and len(dev) + len(group) < len(records):
-            dev.update(group)
-    smallest = min(groups, key=len)
-    dev = dev or set(smallest)
-    return (
-        [record for i, record in enumerate(records) if i not in dev],
-        [record for i, record in enumerate(records) if i in dev],
-    )
-
-
-def _groups(records: Sequence[Record], *, by_title: bool) -> list[list[int]]:
-    """Indices of the records that a shared passage or title ties together."""
-    parent = list(range(len(records)))
-
-    def root(i: int) -> int:
-        while parent[i] != i:
-            parent[i] = i = parent[parent[i]]
-        return i
-
     spelling = {p: "".join(normalize(p).text.split()) for p in {r.passage for r in records}}
-    first: dict[tuple[str, str], int] = {}
-    for i, record in enumerate(records):
-        for key in ("passage", spelling[record.passage]), ("title", record.title * by_title):
-            if key[1]:
-                parent[root(i)] = root(first.setdefault(key, i))
-    groups = defaultdict(list)
-    for i in range(len(records)):
-        groups[root(i)].append(i)
-    return list(groups.values())
+    keys = [(("passage", spelling[r.passage]), ("title", r.title)) for r in records]
+    for used in 2, 1:
+        groups = linked_groups([key for key in own[:used] if key[1]] for own in keys)
+        if len(groups) > 1:
+            return split_groups(records, groups, dev_fraction, seed=seed)
+    raise MrcError("A split needs at least two different passages.")
+
+
+def linked_groups(keys: Iterable[Iterable[Hashable]]) -> list[list[int]]:
+    """The indices of the items that shared keys tie together. `keys` has each item's."""
+    from scipy.cluster.hierarchy import DisjointSet  # It is slow to import.
+
+    linked, first = DisjointSet(), dict[Hashable, int]()
+    for i, own in enumerate(keys):
+        linked.add(i)
+        for key in own:
+            linked.merge(i, first.setdefault(key, i))
+    return sorted(map(sorted, linked.subsets()))
+
+
+def split_groups(
+    items: Sequence[T], groups: list[list[int]], fraction: float, *, seed: int = 0
+) -> tuple[list[T], list[T]]:
+    """The rest, and whole groups that make up about `fraction` of the items."""
+    random.Random(seed).shuffle(groups)
+    held: set[int] = set()
+    for group in groups:
+        closer = len(held) + len(group) / 2 < fraction * len(items)
+        if closer and len(held) + len(group) < len(items):
+            held.update(group)
+    held = held or set(min(groups, key=len))
+    return (
+        [item for i, item in enumerate(items) if i not in held],
+        [item for i, item in enumerate(items) if i in held],
+    )

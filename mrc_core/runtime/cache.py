@@ -4,12 +4,12 @@ import hashlib
 import json
 import os
 import shutil
-import subprocess
 import sys
 import time
 import uuid
 import zlib
 from contextlib import suppress
+from dataclasses import astuple
 from pathlib import Path
 from typing import Literal
 
@@ -20,6 +20,7 @@ from mrc_core.files import write_json
 from mrc_core.paths import cache_dir, resource
 from mrc_core.progress import note
 from mrc_core.runtime.checkpoint import ADAPTER_CONFIG, ADAPTER_WEIGHTS, TOKENIZER_FILES, Checkpoint
+from mrc_core.worker import Worker
 
 Task = Literal["question-answering", "embedding", "classification"]
 
@@ -85,18 +86,15 @@ def _make(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
 
 
 def _export_in_subprocess(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
-    job = [checkpoint.name, checkpoint.base, checkpoint.adapter, task, folder]
-    command = [sys.executable, "-P", "-m", "mrc_core.runtime.export", json.dumps(job, default=str)]
-    # The child must find this package also where it is not installed, as on a Space.
-    paths = os.pathsep.join([*filter(None, sys.path), str(Path(__file__).resolve().parents[2])])
     if sys.stderr.isatty():
         note(f"Exporting {checkpoint.name}. This happens once.")
-    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONPATH": paths})
-    if done.returncode == 2 and done.stdout:
-        raise MrcError(json.loads(done.stdout.splitlines()[-1]))
-    if done.returncode:
-        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise MrcError(f"Cannot export {checkpoint.name}: {reason or 'out of memory?'}")
+    worker = Worker()
+    try:
+        worker.call("mrc_core.runtime.export:export_job", *astuple(checkpoint), task, folder)
+    except ChildProcessError as error:
+        raise MrcError(f"Cannot export {checkpoint.name}: {error}") from error
+    finally:
+        worker.stop()
 
 
 def _evict(newest: Path) -> None:

@@ -4,8 +4,6 @@ It runs in a process of its own, so that torch and the fp32 weights never weigh 
 """
 
 import gc
-import json
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,7 +17,6 @@ from nncf.quantization.range_estimator import RangeEstimatorParametersSet
 from numpy.typing import NDArray
 
 from mrc_core.data.dataset import read_dataset
-from mrc_core.errors import MrcError, first_line
 from mrc_core.runtime.cache import (
     EMBEDDINGS_FILE,
     GRAPH_FILE,
@@ -125,14 +122,6 @@ def _quantize(graph: openvino.Model, samples: list[list[NDArray[Any]]]) -> openv
     )
 
 
-def main() -> None:
-    name, base, adapter, task, folder = json.loads(sys.argv[1])
-    try:
-        export(Checkpoint(name, Path(base), adapter and Path(adapter)), task, Path(folder))
-    except (MrcError, OSError) as error:
-        print(json.dumps(first_line(error)))
-        sys.exit(2)
-
-
-if __name__ == "__main__":
-    main()
+def export_job(name: str, base: str, adapter: str | None, task: Task, folder: str) -> None:
+    """`export`, with the JSON values that a worker is given."""
+    export(Checkpoint(name, Path(base), Path(adapter) if adapter else None), task, Path(folder))

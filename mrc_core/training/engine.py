@@ -71,7 +71,7 @@ def make_accelerator(precision: str) -> Accelerator:
 
 
 def cpu_has_bf16() -> bool:
-    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
+    return any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
 
 
 def fit(

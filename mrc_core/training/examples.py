@@ -15,6 +15,7 @@ from mrc_core.text.analyzers import get_analyzer
 from mrc_core.text.rete import retokenize
 from mrc_core.text.spans import snap
 from mrc_core.text.tokenizer import Tokenizer, Tokens
+from mrc_core.training.batching import deal, shuffled_passes
 from mrc_core.training.recipe import DataFile, ReaderRecipe
 
 _SORTED_BATCHES = 40  # Windows are sorted by length within this many batches, to spare padding.
@@ -69,18 +70,13 @@ class ExampleMaker:
     def batches(
         self, files: Sequence[tuple[DataFile, Sequence[Record]]], *, processes: int = 1
     ) -> list[list[Example]]:
-        """Batches that run at once, one on each process, are of like length, so that none waits."""
         # Each file is shown `weight * epochs` times, in passes that are spread over the whole run.
         timed: list[tuple[float, Record, Sequence[int]]] = []
         for file, records in files:
             crop = self._recipe.examples.crop if file.crop is None else file.crop
             count = round(len(records) * file.weight * self._recipe.training.epochs)
-            order: list[Record] = []
-            while len(order) < count:
-                order += self._random.sample(records, len(records))
-            timed += [
-                ((i + self._random.random()) / count, r, crop) for i, r in enumerate(order[:count])
-            ]
+            order = shuffled_passes(records, count, self._random)
+            timed += [((i + self._random.random()) / count, r, crop) for i, r in enumerate(order)]
         timed.sort(key=lambda pair: pair[0])
         examples = [e for _, r, crop in track(timed, "Tokenizing") for e in self.examples(r, crop)]
         if not any(example.end for example in examples):
@@ -95,9 +91,7 @@ class ExampleMaker:
             stretch = examples[first : first + size * _SORTED_BATCHES]
             self._random.shuffle(stretch)
             stretch.sort(key=lambda example: len(example.window.ids))
-            group = [stretch[i : i + size] for i in range(0, len(stretch), size)]
-            for joint in self._random.sample(group, len(group)):
-                batches += filter(None, (joint[rank::processes] for rank in range(processes)))
+            batches += deal(stretch, size, processes, self._random)
         return batches
 
     def examples(self, record: Record, crop: Sequence[int] = ()) -> Iterator[Example]:

@@ -116,7 +116,7 @@ def _sample(records: Sequence[Record], limit: int) -> list[Record]:
 def _score(reader: Reader, records: Sequence[Record]) -> dict[str, float]:
     answers = reader.ask_many(((r.question, r.passage) for r in records), always_answer=True)
     pairs = [
-        (found[0].span if found else "", [gold.text for gold in record.answers or ()])
+        (found[0].span if found else "", record.gold_texts)
         for found, record in zip(answers, records, strict=True)
     ]
     return {

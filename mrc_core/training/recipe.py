@@ -50,9 +50,7 @@ class Optimization(Strict):
 class Lora(Strict):
     rank: PositiveInt = 24
     alpha: PositiveInt = 48
-    frozen_layers: int = Field(
-        default=0, ge=0
-    )  # The lowest layers get no adapter, and no backward pass.
+    frozen_layers: int = Field(default=0, ge=0)  # The lowest get no adapter and no backward pass.
     start_from: str | None = None  # An adapter's or a LoRA run's folder, or "shipped".
 
 

@@ -3,9 +3,9 @@ import unicodedata
 import pandas as pd
 import pytest
 
-from mrc_core.analysis.scores import compare, interval, length_bin, score_rows, summarize
+from mrc_core.analysis.scores import compare, length_bin, score_rows, summarize
 from mrc_core.data.dataset import read_dataset
-from mrc_core.data.metrics import exact_match, f1
+from mrc_core.data.metrics import bootstrap_interval, exact_match, f1
 from mrc_core.data.predictions import read_predictions
 from mrc_core.data.records import Gold, Record
 from mrc_core.errors import MrcError
@@ -88,7 +88,7 @@ def test_predictions_for_another_data_set_are_refused():
 
 
 def test_the_interval_agrees_with_the_normal_approximation():
-    assert interval(pd.Series([0, 100] * 200)) == pytest.approx((45.1, 54.9), abs=0.7)
+    assert bootstrap_interval(pd.Series([0, 100] * 200)) == pytest.approx((45.1, 54.9), abs=0.7)
 
 
 def test_a_comparison_is_paired():

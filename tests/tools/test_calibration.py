@@ -1,11 +1,13 @@
 from random import Random
 from statistics import fmean
 
+import numpy as np
 import pytest
 
 from mrc_core.consult.ranking import Candidate
 from tools.calibration import is_right
 from tools.rankers import Case, fit_ranker
+from tools.softmax_fit import fit_logistic, fit_softmax
 
 
 @pytest.mark.parametrize(
@@ -38,3 +40,15 @@ def test_a_fitted_ranker_picks_by_the_telling_feature_and_knows_when_none_is_rig
     assert (
         fmean(b.confidence for b in answered) > 0.7 > 0.3 > fmean(b.confidence for b in unanswered)
     )
+
+
+@pytest.mark.parametrize("cutoff", [0, -99])
+def test_logistic_regression_is_a_softmax_against_a_row_of_zeros(cutoff):
+    random = Random(0)
+    rows = [(random.gauss(0, 5), random.random(), 1.0) for _ in range(200)]
+    labels = [x + 4 * y + random.gauss(0, 3) > cutoff for x, y, _ in rows]
+    choices = [
+        (np.array([row, (0, 0, 0)], np.float32), np.array([label, not label]))
+        for row, label in zip(rows, labels, strict=True)
+    ]
+    assert fit_logistic(rows, labels) == pytest.approx(fit_softmax(choices), abs=0.01)

@@ -50,7 +50,7 @@ def train_vocabulary(corpus: Corpus, settings: VocabularySettings, folder: Path)
     _write(list(islice(entries, settings.size)), folder)
 
 
-def sample_by_date(documents: Iterable[Document], share: float) -> Iterator[Document]:
+def sample_by_date(documents: Iterable[Document], fraction: float) -> Iterator[Document]:
     """Every n-th document of each date, so that each date gives its share to within one."""
     seen = Counter[str]()
     for document in documents:
@@ -58,7 +58,7 @@ def sample_by_date(documents: Iterable[Document], share: float) -> Iterator[Docu
         start = crc32(document.date.encode()) / 2**32
         number = seen[document.date]
         seen[document.date] += 1
-        if int(start + (number + 1) * share) > int(start + number * share):
+        if int(start + (number + 1) * fraction) > int(start + number * fraction):
             yield document
 
 

@@ -64,7 +64,7 @@ class RunScorer:
             answers = map(list, Reader(*parts).ask_many(asked, always_answer=True))
         tracked = track(answers, f"Scoring {cell.name}", total=len(records))
         pairs = [
-            (found[0].span if found else "", [gold.text for gold in record.answers or ()])
+            (found[0].span if found else "", record.gold_texts)
             for found, record in zip(tracked, records, strict=True)
         ]
         return SetScores(

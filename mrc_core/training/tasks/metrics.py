@@ -5,35 +5,31 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from scipy.stats import spearmanr
 
+from mrc_core.data.metrics import bootstrap_interval
 from mrc_core.training.tasks.catalog import OUTSIDE
 from mrc_core.training.tasks.results import Measure
-
-_RESAMPLES = 1_000
 
 Statistic = Callable[[np.ndarray], float]  # Of a table with a row for each example.
 
 
 def score(metric: str, golds: Sequence[Any], predictions: Sequence[Any]) -> float:
     table, statistic = _table(metric, golds, predictions)
-    return 100 * statistic(table)
+    return 100 * float(statistic(table))
 
 
 def measure(metric: str, golds: Sequence[Any], predictions: Sequence[Any]) -> Measure:
-    return bootstrap(metric, *_table(metric, golds, predictions), *_baseline(metric, golds))
+    return measure_table(metric, *_table(metric, golds, predictions), *_baseline(metric, golds))
 
 
-def bootstrap(
+def measure_table(
     metric: str, table: np.ndarray, statistic: Statistic, baseline: float, baseline_kind: str
 ) -> Measure:
-    """The interval is the 95% percentile bootstrap over examples, always from the same seed."""
-    generator = np.random.default_rng(0)
-    draws = [statistic(generator.choice(table, len(table))) for _ in range(_RESAMPLES)]
-    low, high = np.percentile(draws, [2.5, 97.5])
+    low, high = bootstrap_interval(table, statistic)
     return Measure(
         metric=metric,
-        score=round(100 * statistic(table), 2),
+        score=round(100 * float(statistic(table)), 2),
         low=round(100 * low, 2),
         high=round(100 * high, 2),
         baseline=round(baseline, 2),
@@ -53,16 +49,12 @@ def entities(tags: Sequence[str]) -> set[tuple[str, int, int]]:
     return set(found)
 
 
-def mean(table: np.ndarray) -> float:
-    return float(table.mean())
-
-
 def _table(
     metric: str, golds: Sequence[Any], predictions: Sequence[Any]
 ) -> tuple[np.ndarray, Statistic]:
     pairs = list(zip(golds, predictions, strict=True))
     if metric == "accuracy":
-        return np.array([gold == predicted for gold, predicted in pairs]), mean
+        return np.array([gold == predicted for gold, predicted in pairs]), np.mean
     if metric == "spearman":
         return np.array(pairs), _spearman
     spans = [(entities(gold), entities(predicted)) for gold, predicted in pairs]
@@ -70,9 +62,8 @@ def _table(
 
 
 def _spearman(table: np.ndarray) -> float:
-    """Ties share their mean rank. A constant has no order, and scores 0."""
-    ranks = pd.DataFrame(table).rank().to_numpy()
-    return float(np.corrcoef(ranks.T)[0, 1]) if ranks.std(axis=0).all() else 0.0
+    """A constant has no order, and scores 0."""
+    return float(spearmanr(*table.T).statistic) if np.ptp(table, axis=0).all() else 0.0
 
 
 def _micro_f1(table: np.ndarray) -> float:

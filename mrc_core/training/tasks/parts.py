@@ -5,12 +5,12 @@ No seed of the recipe comes into this, so that all encoders and seeds meet the s
 
 import random
 import unicodedata
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from mrc_core.data.split import linked_groups, split_groups
 from mrc_core.errors import MrcError
 from mrc_core.training.tasks.catalog import Item, Task
 from mrc_core.training.tasks.files import read_items
@@ -62,24 +62,12 @@ def load_parts(task: Task, data: TaskData) -> Parts:
     return Parts(train, sample(given, data.validation_limit), test, notes)
 
 
-def split(items: Sequence[Item], share: float, where: str) -> tuple[list[Item], list[Item]]:
-    """The rest, and about `share` of the items. Those that a sentence ties stay together."""
-    groups = _groups(items)
+def split(items: Sequence[Item], fraction: float, where: str) -> tuple[list[Item], list[Item]]:
+    """The rest, and about `fraction` of the items. Those that a sentence ties stay together."""
+    groups = linked_groups(map(spelling, item.texts) for item in items)
     if len(groups) < 2:
         raise MrcError(f"{where} cannot be split: shared sentences tie all its examples together.")
-    random.Random(0).shuffle(groups)
-    wanted = share * len(items)
-    held: set[int] = set()
-    for group in groups:
-        if len(held) + len(group) / 2 < wanted and len(held) + len(group) < len(items):
-            held.update(group)
-    if not held:
-        smallest = min(groups, key=len)
-        held.update(smallest)
-    return (
-        [item for i, item in enumerate(items) if i not in held],
-        [item for i, item in enumerate(items) if i in held],
-    )
+    return split_groups(items, groups, fraction)
 
 
 def sample(items: Sequence[T], limit: int | None) -> list[T]:
@@ -101,22 +89,3 @@ def names(paths: Sequence[Path]) -> str:
 def _without(items: Sequence[Item], others: Sequence[Item]) -> list[Item]:
     taken = {frozenset(map(spelling, item.texts)) for item in others}
     return [item for item in items if frozenset(map(spelling, item.texts)) not in taken]
-
-
-def _groups(items: Sequence[Item]) -> list[list[int]]:
-    parent = list(range(len(items)))
-
-    def root(i: int) -> int:
-        while parent[i] != i:
-            parent[i] = parent[parent[i]]
-            i = parent[i]
-        return i
-
-    first: dict[str, int] = {}
-    for i, item in enumerate(items):
-        for text in item.texts:
-            parent[root(i)] = root(first.setdefault(spelling(text), i))
-    groups = defaultdict(list)
-    for i in range(len(items)):
-        groups[root(i)].append(i)
-    return list(groups.values())

@@ -63,7 +63,7 @@ def score_reader(folder: Path, records: Sequence[Record]) -> list[metrics.Measur
     pairs = ((record.question, record.passage) for record in records)
     answers = Reader.load(folder).ask_many(pairs, always_answer=True)
     texts = [a[0].span if a else "" for a in track(answers, "Answering", total=len(records))]
-    golds = [[gold.text for gold in record.answers or ()] for record in records]
+    golds = [record.gold_texts for record in records]
     chooser = random.Random(0)
     random_spans = [
         (_random_span(record.passage, len(gold[0]), chooser), gold)
@@ -71,10 +71,10 @@ def score_reader(folder: Path, records: Sequence[Record]) -> list[metrics.Measur
         for _ in range(_RANDOM_SPANS)
     ]
     return [
-        metrics.bootstrap(
+        metrics.measure_table(
             metric.__name__,
             np.array([metric(*pair) for pair in zip(texts, golds, strict=True)]),
-            metrics.mean,
+            np.mean,
             100 * fmean(metric(*pair) for pair in random_spans),
             "random span",
         )

@@ -16,6 +16,7 @@ from mrc_core.reader.torch_backend import model_inputs
 from mrc_core.runtime.checkpoint import Checkpoint, find_checkpoint
 from mrc_core.runtime.torch_models import load_pretrained
 from mrc_core.training import runs
+from mrc_core.training.batching import deal, shuffled_passes
 from mrc_core.training.engine import Job, fit, train_once
 from mrc_core.training.models import load_for_training, save_trained
 from mrc_core.training.tasks import metrics
@@ -83,21 +84,15 @@ def make_batches(
     count = max(1, round(len(items) * run.training.epochs))
     if run.training.max_steps:
         count = min(count, run.training.max_steps * run.training.accumulation * size)
-    order: list[Item] = []
-    while len(order) < count:
-        order += chooser.sample(items, len(items))
+    order = shuffled_passes(items, count, chooser)
     encode = cache(lambda item: _encode(task, encoder, item))
-    examples = [
-        (e, item.label) for item in track(order[:count], "Tokenizing") for e in encode(item)
-    ]
+    examples = [(e, item.label) for item in track(order, "Tokenizing") for e in encode(item)]
 
     batches: list[list[Example]] = []
     for first in range(0, len(examples), size * _SORTED_BATCHES):
         stretch = examples[first : first + size * _SORTED_BATCHES]
         stretch.sort(key=lambda example: len(example[0].window.ids))
-        group = [stretch[i : i + size] for i in range(0, len(stretch), size)]
-        for joint in chooser.sample(group, len(group)):
-            batches += filter(None, (joint[rank::processes] for rank in range(processes)))
+        batches += deal(stretch, size, processes, chooser)
     return batches
 
 
