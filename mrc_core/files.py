@@ -5,11 +5,13 @@ import hashlib
 import json
 import os
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import filelock
 
 from mrc_core.errors import MrcError
 from mrc_core.limits import MAX_FILE_BYTES
@@ -167,6 +169,22 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         if temporary.exists():
             temporary.unlink()
+
+
+@contextmanager
+def locked(lock: Path, *, if_busy: Callable[[], object] = lambda: None) -> Iterator[None]:
+    """Hold a lock file. If another process has it, call `if_busy`, which may raise, and wait."""
+    try:
+        lock.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            held = filelock.FileLock(lock).acquire(blocking=False)
+        except filelock.Timeout:
+            if_busy()
+            held = filelock.FileLock(lock).acquire()
+    except OSError as error:
+        raise MrcError(f"Cannot write {lock.parent}: {error.strerror}.") from error
+    with held:
+        yield
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -20,10 +20,10 @@ def casebook(
 ) -> None:
     """Find each period, amount and rate of the casebook in the articles that it cites."""
     from mrc_core.law.casebook import load_casebook
-    from mrc_core.law.fact_check import check_facts
     from mrc_core.law.statute_markdown import current_articles, read_statutes
     from mrc_core.text.figures import figures
     from tools.casebook import stamp_sources
+    from tools.fact_check import check_facts
 
     laws = read_statutes(*_folders(statutes))
     if stamp:

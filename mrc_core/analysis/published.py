@@ -4,7 +4,6 @@ import pandas as pd
 
 from mrc_core.analysis.scores import LENGTH_BINS
 
-QUESTIONS = 6_011
 KORQUAD_DEV_QUESTIONS = 5_774
 
 # Table 2, in percent of all questions, under the names that our data set gives the categories.
@@ -37,17 +36,6 @@ def scores_by_type() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["type", "exact_match", "f1"])
 
 
-def scores() -> pd.DataFrame:
-    """The baseline and the best system. ReTE may have been run on the dev answers too."""
-    rows = [
-        ("KorQuAD dev", "baseline", 66.73, 86.99),
-        ("KorQuAD dev", "ReTE", 85.38, 93.42),
-        ("patent dev", "baseline", 31.28, 58.00),
-        ("patent dev", "ReTE", 64.30, 81.68),
-    ]
-    return pd.DataFrame(rows, columns=["data", "reader", "exact_match", "f1"])
-
-
 def experiments() -> pd.DataFrame:
     """The systems whose scores on both dev sets we have from the paper."""
     systems = {
@@ -63,6 +51,13 @@ def experiments() -> pd.DataFrame:
         for system, figures in systems.items()
     ]
     return pd.DataFrame(rows, columns=["data", "system", "exact_match", "f1"])
+
+
+def scores() -> pd.DataFrame:
+    """The baseline and the best system. ReTE may have been run on the dev answers too."""
+    data = {"korquad": "KorQuAD dev", "patent": "patent dev"}
+    table = experiments().query("system in ('baseline', 'rete')").reset_index(drop=True)
+    return table.replace(data | {"rete": "ReTE"}).rename(columns={"system": "reader"})
 
 
 def token_errors() -> pd.DataFrame:

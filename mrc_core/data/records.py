@@ -63,10 +63,6 @@ class Problem:
     subject: Subject
     message: str
 
-    @property
-    def is_error(self) -> bool:
-        return self.subject != "rule"
-
     def __str__(self) -> str:
         return f"{self.id}: {self.message}"
 

@@ -1,6 +1,5 @@
 """The built-in casebook: model-written entries, each answering one question from named articles."""
 
-import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
@@ -13,7 +12,7 @@ from mrc_core.law.passage import HANDBOOK, Annex, Citation, Passage
 from mrc_core.law.periods import Period
 from mrc_core.law.posts import load_posts
 from mrc_core.law.rights import Right
-from mrc_core.law.statutes import ARTICLE, annex_names
+from mrc_core.law.statutes import annex_names
 from mrc_core.paths import resource
 
 FOLDER = resource("assets", "casebook")
@@ -89,12 +88,6 @@ def entry_tables() -> list[dict[str, Any]]:
     """The entries as their files have them."""
     files = sorted((FOLDER / "entries").glob("*.toml"))
     return [fields for path in files for fields in tomllib.loads(read_text(path))["entry"]]
-
-
-def split_source(source: str) -> tuple[str, str]:
-    """`특허법 제59조` as law and article. A notice without articles is cited by its title alone."""
-    law, _, number = source.rpartition(" ")
-    return (law, number) if re.fullmatch(ARTICLE, number) else (source, "")
 
 
 def _entry(fields: dict[str, Any], stamps: dict[str, Any]) -> Entry:

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import filelock
 import tomli_w
 from pydantic import BaseModel, ValidationError
 
@@ -15,6 +14,7 @@ from mrc_core.errors import MrcError
 from mrc_core.files import (
     check_format,
     contents_digest,
+    locked,
     parse_json,
     read_stored_json,
     read_text,
@@ -22,7 +22,7 @@ from mrc_core.files import (
     write_text,
 )
 from mrc_core.schema import describe
-from mrc_core.training.recipe import RunRecipe
+from mrc_core.training.recipe import RunRecipe, dotted
 
 FORMAT_VERSION = 1
 RECIPE_FILE = "recipe.toml"
@@ -70,14 +70,11 @@ def claim(recipe: RunRecipe, inputs: Sequence[Path]) -> Iterator[None]:
         raise MrcError(
             f"{folder} is not empty, and is not a training run; choose a new output with -o."
         )
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        held = filelock.FileLock(folder / ".lock").acquire(blocking=False)
-    except filelock.Timeout as error:
-        raise MrcError(f"Another process is training in {folder}.") from error
-    except OSError as error:
-        raise MrcError(f"Cannot write {folder}: {error.strerror}.") from error
-    with held:
+
+    def refuse() -> None:
+        raise MrcError(f"Another process is training in {folder}.")
+
+    with locked(folder / ".lock", if_busy=refuse):
         if _contents(folder) - {RECIPE_FILE, LOG_FILE}:
             _check_same(recipe, header, stored)
         else:
@@ -100,12 +97,12 @@ def _check_same(recipe: RunRecipe, header: str, stored: Path) -> None:
     try:
         values = tomllib.loads(text)
         check_format(values.get("format_version"), recipe.format_version, f"The run in {folder}")
-        before = _flat(type(recipe).model_validate(values).model_dump(mode="json"))
+        before = dict(dotted(type(recipe).model_validate(values).model_dump(mode="json")))
     except ValueError as error:
         raise MrcError(
             f"{folder} holds a run of another kind; choose a new output with -o."
         ) from error
-    now = _flat(recipe.model_dump(mode="json"))
+    now = dict(dotted(recipe.model_dump(mode="json")))
     changed = [k for k in now | before if k not in _FREE_KEYS and now.get(k) != before.get(k)]
     causes = [f"with another {key}" for key in changed]
     noted = [line for line in text.splitlines()[:2] if line.startswith((_HEADER, _START_HEADER))]
@@ -115,16 +112,6 @@ def _check_same(recipe: RunRecipe, header: str, stored: Path) -> None:
         causes += [meaning] if old != new else []
     if causes:
         raise MrcError(f"{folder} holds a run {causes[0]}; choose a new output with -o.")
-
-
-def _flat(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in values.items():
-        if isinstance(value, dict):
-            flat |= _flat(value, f"{prefix}{key}.")
-        else:
-            flat[prefix + key] = value
-    return flat
 
 
 def read_scores(folder: Path) -> dict[str, Any] | None:

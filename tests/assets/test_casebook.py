@@ -6,11 +6,11 @@ import pytest
 from safetensors.numpy import load_file
 
 from mrc_core.law.casebook import load_casebook, load_wordings, wordings_of
-from mrc_core.law.fact_check import check_facts
 from mrc_core.law.posts import load_posts
 from mrc_core.law.statute_markdown import current_articles, read_statutes
 from mrc_core.search.entry_vectors import SHIPPED, key
 from mrc_core.text.figures import figures
+from tools.fact_check import check_facts
 
 PAPERS_SUBCATEGORIES = """
 권리제도/특허·실용신안 권리제도/상표 권리제도/디자인

@@ -8,7 +8,7 @@ import pytest
 
 from mrc_core import Index, Reader
 from mrc_core.data.records import Gold
-from mrc_core.training.corpus.build import Corpus
+from mrc_core.training.corpus.store import Corpus
 from mrc_core.training.finetune import train_reader
 from mrc_core.training.recipe import ReaderRecipe, load_recipe
 from mrc_core.training.runs import read_run

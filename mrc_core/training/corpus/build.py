@@ -11,12 +11,11 @@ from collections.abc import Iterator
 from itertools import compress
 from pathlib import Path
 
-import filelock
 import numpy as np
 from numpy.typing import NDArray
 
 from mrc_core.errors import MrcError
-from mrc_core.files import contents_digest, write_json
+from mrc_core.files import contents_digest, locked, write_json
 from mrc_core.progress import track
 from mrc_core.text.cleaning import clean
 from mrc_core.text.normalize import normalize
@@ -33,8 +32,6 @@ from mrc_core.training.corpus.store import (
     Document,
     part_sizes,
 )
-
-__all__ = ["Corpus", "Document", "build_corpus", "source_files"]
 
 _COUNTS = (
     "read",
@@ -64,8 +61,7 @@ def build_corpus(settings: CorpusSettings, folder: Path) -> Corpus:
     _check_folder(settings, folder)
     digest = contents_digest(source_files(settings), settings.model_dump_json())
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(folder / ".lock"):
+        with locked(folder / ".lock"):
             if not (folder / MANIFEST).exists() or Corpus.load(folder).digest != digest:
                 _replace(settings, folder, digest)
             return Corpus.load(folder)

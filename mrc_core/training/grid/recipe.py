@@ -4,7 +4,7 @@ import copy
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from hashlib import sha256
@@ -16,7 +16,14 @@ from pydantic import Field, PositiveInt, ValidationError, model_validator
 
 from mrc_core.errors import MrcError
 from mrc_core.schema import Strict, describe
-from mrc_core.training.recipe import FORMAT_VERSION, FilePath, ReaderRecipe, load_recipe, set_value
+from mrc_core.training.recipe import (
+    FORMAT_VERSION,
+    FilePath,
+    ReaderRecipe,
+    dotted,
+    load_recipe,
+    set_value,
+)
 
 MAX_CELLS = 1_024
 
@@ -41,9 +48,9 @@ class Axis(Strict):
 
     def named_levels(self) -> list[tuple[str, Changes]]:
         if self.levels:
-            return [(name, dict(_dotted(changes))) for name, changes in self.levels.items()]
+            return [(name, dict(dotted(changes))) for name, changes in self.levels.items()]
         short = self.key.rpartition(".")[2]
-        return [(f"{_slug(short)}={_slug(v)}", dict(_dotted({self.key: v}))) for v in self.values]
+        return [(f"{_slug(short)}={_slug(v)}", dict(dotted({self.key: v}))) for v in self.values]
 
 
 class Evaluation(Strict):
@@ -117,7 +124,7 @@ def _cell(base: dict[str, Any], common: Changes, levels: Sequence[tuple[str, Cha
         if clash := own.keys() & changes.keys():
             raise MrcError(f"Cell {name}: two axes set {min(clash)}.")
         own |= changes
-    changes = dict(_dotted(common)) | own
+    changes = dict(dotted(common)) | own
     if "output" in changes:
         raise MrcError(f"Cell {name}: a cell has no output of its own; set the grid's `runs`.")
     values = copy.deepcopy(base)
@@ -137,15 +144,6 @@ def _cell(base: dict[str, Any], common: Changes, levels: Sequence[tuple[str, Cha
     unsnapped = recipe.tokenization.model_copy(update={"snap": False})
     trained = recipe.model_copy(update={"tokenization": unsnapped})
     return Cell(name, changes, trained, recipe.tokenization.snap, oracle)
-
-
-def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """TOML reads `training.epochs = 2` as a table, which must not replace the recipe's."""
-    for key, value in table.items():
-        if isinstance(value, dict) and value:
-            yield from _dotted(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
 
 
 def _slug(value: Any) -> str:

@@ -1,16 +1,13 @@
 """Training and scoring the cells that are not done yet."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from mrc_core.errors import MrcError
-from mrc_core.files import file_digest
+from mrc_core.files import file_digest, locked
 from mrc_core.progress import note
 from mrc_core.runtime.checkpoint import find_checkpoint
 from mrc_core.training import runs
@@ -76,7 +73,9 @@ class Grid:
         if not plan_file.exists() or read_stored(plan_file, Plan) != self.plan:
             write_stored(plan_file, self.plan)
         for folder, cells in waiting.items():
-            with _turn(folder):
+            # Cells of two processes may share a run; the second waits, and finds it trained.
+            tell = partial(note, f"Waiting for another process that works in {folder}.")
+            with locked(folder.with_name(f".{folder.name}.lock"), if_busy=tell):
                 _train(cells[0], folder)
                 scorer = RunScorer(folder, self.recipe.backend)
                 for cell in cells:
@@ -113,22 +112,6 @@ def _check_can_train(cell: Cell) -> None:
         find_checkpoint(cell.recipe.base, revision=cell.recipe.revision)
     except MrcError as error:
         raise MrcError(f"Cell {cell.name}: {error}") from error
-
-
-@contextmanager
-def _turn(folder: Path) -> Iterator[None]:
-    """Cells of two processes may share a run; the second then waits, and finds it trained."""
-    lock = filelock.FileLock(folder.with_name(f".{folder.name}.lock"))
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        held = lock.acquire(blocking=False)
-    except filelock.Timeout:
-        note(f"Waiting for another process that works in {folder}.")
-        held = lock.acquire()
-    except OSError as error:
-        raise MrcError(f"Cannot write {folder.parent}: {error.strerror}.") from error
-    with held:
-        yield
 
 
 def _train(cell: Cell, folder: Path) -> None:

@@ -8,11 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import filelock
 from accelerate import Accelerator
 
 from mrc_core.errors import MrcError
-from mrc_core.files import read_stored_json, write_json
+from mrc_core.files import locked, read_stored_json, write_json
 from mrc_core.progress import note
 from mrc_core.training.engine import make_accelerator
 from mrc_core.training.finetune import train_reader
@@ -137,8 +136,7 @@ def _measured(
 
 def _keep(folder: Path, rows: Sequence[TaskRow]) -> None:
     """Locked, because other tasks of the recipe may be running beside this one."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with filelock.FileLock(folder / ".lock"):
+    with locked(folder / ".lock"):
         earlier = results.read_benchmark(folder) if results.is_benchmark(folder) else ()
         latest = {(row.task, row.metric): row for row in (*earlier, *rows)}
         ordered = [row for name in TASK_TITLES for row in latest.values() if row.task == name]

@@ -7,8 +7,9 @@ from pydantic import ValidationError
 
 from mrc_core.errors import MrcError
 from mrc_core.training.corpus import selection
-from mrc_core.training.corpus.build import Corpus, build_corpus
+from mrc_core.training.corpus.build import build_corpus
 from mrc_core.training.corpus.settings import CorpusSettings
+from mrc_core.training.corpus.store import Corpus
 
 
 def sentences(count, seed=0):

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from mrc_core.runtime.checkpoint import Checkpoint
 from mrc_core.training.corpus import vocabulary
-from mrc_core.training.corpus.build import Document, build_corpus
+from mrc_core.training.corpus.build import build_corpus
 from mrc_core.training.corpus.settings import CorpusSettings, VocabularySettings
+from mrc_core.training.corpus.store import Document
 from mrc_core.training.corpus.vocabulary import sample_by_date, train_vocabulary
 
 
