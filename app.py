@@ -51,7 +51,7 @@ def page(visit: frame.Visit) -> None:
         source = shelf or passage
         try:
             with st.spinner(t("ask.working")):
-                reply = frame.remembered(
+                reply = frame.cached(
                     "reply",
                     (st.session_state["asked"], question, source, model, candidates),
                     lambda: service.ask(
@@ -101,7 +101,7 @@ def documents(visit: frame.Visit) -> service.Shelf | None:
         for line in [*found.failures, *found.warnings]:
             frame.show_note(visit.t.message(line), "error" if line in found.failures else "warning")
     return (
-        frame.remembered("shelf", uploads.identity(files), lambda: service.Shelf(passages))
+        frame.cached("shelf", uploads.identity(files), lambda: service.Shelf(passages))
         if passages
         else None
     )

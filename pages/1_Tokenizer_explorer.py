@@ -2,10 +2,10 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from mrc_core.analysis.breakdown import occurrences, rete_steps
+from mrc_core.analysis.token_report import piece_table
 from mrc_core.text.normalize import tidy
 from mrc_core.ui import choices, frame, markup, service, token_markup
 from mrc_core.ui.wording import EXAMPLE_SENTENCES
@@ -52,14 +52,7 @@ def page(visit: frame.Visit) -> None:
     installed, missing = service.analyzers()
     with st.expander(t("app.table"), type="compact", key="open-tokens", on_change="rerun") as box:
         if box.open:
-            rows = [
-                (found.analyzer, level, piece.text, piece.tag, piece.start, piece.end)
-                for found in breakdowns
-                for level, pieces in (("word", found.morphemes), ("subword", found.subwords))
-                for piece in pieces
-            ]
-            columns = ["analyzer", "level", "piece", "tag", "start", "end"]
-            frame.show_table(pd.DataFrame(rows, columns=columns), "tokens", t)
+            frame.show_table(piece_table(breakdowns), "tokens", t)
     if missing:
         with st.expander(t("explorer.missing", names=", ".join(missing)), type="compact"):
             frame.show_note("\n".join(map(t.message, dict.fromkeys(missing.values()))))

@@ -5,7 +5,7 @@ import streamlit as st
 
 from mrc_core.analysis import charts, published, recorded
 from mrc_core.analysis.token_errors import count_token_errors
-from mrc_core.analysis.token_report import TokenReport, error_rates, make_report, side_by_side
+from mrc_core.analysis.token_report import TokenReport, make_report, rates_by_series, side_by_side
 from mrc_core.data.dataset import read_dataset
 from mrc_core.data.records import Record
 from mrc_core.ui import choices, frame, markup, service, uploads
@@ -96,7 +96,7 @@ def count_own(visit: frame.Visit) -> tuple[TokenReport, list[Record]] | None:
             return make_report(records, errors)
 
     key = uploads.identity(files), sorted(names), which
-    return (frame.remembered("errors", key, count), records) if names else None
+    return (frame.cached("errors", key, count), records) if names else None
 
 
 def show_totals(totals: pd.DataFrame, t: Wording) -> None:
@@ -114,8 +114,7 @@ def show_totals(totals: pd.DataFrame, t: Wording) -> None:
     if replayed := list(totals.loc[totals["characters_per_second"].isna(), "analyzer"]):
         st.caption(t("errors.replayed", names=", ".join(replayed)))
     paper = t("app.paper")
-    sides = {t("app.ours"): totals, paper: published.token_errors()}
-    rates = pd.concat([error_rates(rows).assign(series=name) for name, rows in sides.items()])
+    rates = rates_by_series({t("app.ours"): totals, paper: published.token_errors()})
     for column, level in zip(st.columns(2), LEVELS, strict=True):
         with column:
             st.markdown(f"**{t(f'column.{level}').capitalize()}**")
@@ -155,11 +154,11 @@ def show_failures(failures: pd.DataFrame, records: list[Record], t: Wording) -> 
             start, end = record.answers[0].span
             spans = {
                 "gold": (start, end),
-                "guess": (start - len(row["before"]), end + len(row["after"])),
+                "predicted": (start - len(row["before"]), end + len(row["after"])),
             }
             lines = [
                 ("gold", t("column.gold"), row["gold"]),
-                ("guess", t("column.tokens"), row["tokens"]),
+                ("predicted", t("column.tokens"), row["tokens"]),
             ]
             st.html(markup.example(record.question, markup.marked(record.passage, spans), lines))
 

@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mrc_core.analysis import charts, published, recorded
+from mrc_core.analysis import charts, comparison, published, recorded
+from mrc_core.analysis.comparison import Scored
 from mrc_core.analysis.predictions import (
     Prediction,
     Predictions,
-    precision_by_coverage,
     predict_all,
     read_predictions_file,
 )
@@ -21,17 +21,6 @@ from mrc_core.data.records import Record
 from mrc_core.errors import MrcError
 from mrc_core.ui import frame, markup, service, uploads
 from mrc_core.ui.wording import Wording
-
-OUTCOMES = ("right", *MISSES, "not_found", "answered")
-TOTALS = ("questions", "exact_match", "exact_match_interval", "f1", "f1_interval")
-
-
-@dataclass(frozen=True, slots=True)
-class Scored:
-    name: str
-    guesses: Predictions
-    rows: pd.DataFrame
-    summary: dict[str, Any]
 
 
 @dataclass(slots=True)
@@ -61,8 +50,8 @@ def page(visit: frame.Visit) -> None:
         records, data, stored = recorded.held_out(), recorded.HELD_OUT, recorded.load_predictions()
     readers = {found.name: found.result for found in stored}
     added = add_readers(records, data, visit)
-    for name, guesses in added.items():
-        readers[uploads.unique(name, readers)] = guesses
+    for name, predictions in added.items():
+        readers[uploads.unique(name, readers)] = predictions
     if not readers:
         frame.show_note(t("scores.need_reader"))
         return
@@ -86,7 +75,7 @@ def page(visit: frame.Visit) -> None:
 
 def add_readers(records: list[Record], data: object, visit: frame.Visit) -> dict[str, Predictions]:
     t, own = visit.t, data != recorded.HELD_OUT
-    runs: dict[str, Run] = frame.remembered(f"runs-{own}", data, dict)
+    runs: dict[str, Run] = frame.cached(f"runs-{own}", data, dict)
     with st.expander(t("scores.add"), expanded=own):
         files = uploads.uploader(
             t("app.upload_predictions"), f"predictions-{own}", visit, many=True
@@ -131,9 +120,9 @@ def go_on(run: Run, model: str, records: list[Record], visit: frame.Visit) -> No
         reader = service.reader(model)
         for record in frame.progress(t("scores.answering"))(records):
             if record.id not in run.by_id:
-                guesses = predict_all(reader, [record])
-                run.threshold = guesses.threshold
-                run.by_id |= guesses.by_id
+                predicted = predict_all(reader, [record])
+                run.threshold = predicted.threshold
+                run.by_id |= predicted.by_id
 
 
 def choose_readers(
@@ -170,7 +159,7 @@ def choose_readers(
             return rows, summarize(rows)
 
         return Scored(
-            name, readers[name], *frame.remembered(f"scored-{slot}", (data, predictions), make)
+            name, readers[name], *frame.cached(f"scored-{slot}", (data, predictions), make)
         )
 
     return [score(slot, name) for slot, name in enumerate(filter(None, (first, second)))]
@@ -219,16 +208,11 @@ def show_totals(scored: list[Scored], t: Wording) -> None:
 
 
 def show_counts(records: list[Record], scored: list[Scored], t: Wording) -> None:
-    rows = [
-        {"reader": one.name, "right": int((one.rows["outcome"] == "right").sum())}
-        | {field: one.summary[field] for field in TOTALS}
-        for one in scored
-    ]
-    frame.show_table(pd.DataFrame(rows), "scores", t)
+    frame.show_table(comparison.totals(scored), "scores", t)
     if unlabelled := len(records) - len(scored[0].rows):
         frame.show_note(t("scores.unlabelled", count=unlabelled, total=len(records)), "warning")
     for one in scored:
-        if extra := len(one.guesses.by_id.keys() - {record.id for record in records}):
+        if extra := len(one.predictions.by_id.keys() - {record.id for record in records}):
             frame.show_note(t("scores.extra", name=one.name, count=extra), "warning")
 
 
@@ -236,23 +220,15 @@ def show_slices(scored: list[Scored], t: Wording) -> None:
     metric = frame.choose(t("scores.metric"), {m: t(f"column.{m}") for m in METRICS}, "metric")
     places = [*st.columns(2), st.container()]
     for place, column in zip(places, ("type", "answer_length", "category"), strict=True):
-        rows = pd.DataFrame(
-            {"series": one.name, column: value, **means}
-            for one in scored
-            for value, means in one.summary[f"by_{column}"].items()
-        )
+        rows = comparison.slices(scored, column, t("app.paper"))
         with place:
             frame.heading(t(f"scores.by_{column}"))
             if rows.empty:
                 st.caption(t("scores.no_slice"))
                 continue
-            counts = dict(zip(rows[column], rows["questions"], strict=True))
-            if column == "type":
-                paper = published.scores_by_type().assign(series=t("app.paper"))
-                rows = pd.concat([rows, paper[paper["type"].isin(counts)]], ignore_index=True)
-            labels = rows[column].map(
-                {value: f"{value} (n={n:.0f})" for value, n in counts.items()}
-            )
+            slices = scored[0].summary[f"by_{column}"]
+            counts = {value: means["questions"] for value, means in slices.items()}
+            labels = rows[column].map({value: f"{value} (n={n})" for value, n in counts.items()})
             figure = charts.bars(
                 rows.assign(label=labels),
                 "label",
@@ -271,15 +247,8 @@ def show_slices(scored: list[Scored], t: Wording) -> None:
 
 def show_outcomes(scored: list[Scored], t: Wording) -> None:
     frame.heading(t("scores.outcomes"))
-    rows = pd.DataFrame(
-        {
-            "series": one.name,
-            "outcome": t(f"outcome.{kind}"),
-            "questions": int((one.rows["outcome"] == kind).sum()),
-        }
-        for one in scored
-        for kind in OUTCOMES
-    )
+    rows = comparison.outcomes(scored)
+    rows["outcome"] = [t(f"outcome.{outcome}") for outcome in rows["outcome"]]
     figure = charts.bars(
         rows, "outcome", "questions", axis=t("column.questions"), horizontal=True, digits=0
     )
@@ -288,13 +257,11 @@ def show_outcomes(scored: list[Scored], t: Wording) -> None:
 
 def show_coverage(records: list[Record], scored: list[Scored], t: Wording) -> None:
     frame.heading(t("scores.coverage"))
-    rows = pd.concat(
-        [precision_by_coverage(records, one.guesses).assign(series=one.name) for one in scored]
-    )
+    rows = comparison.coverage(records, scored)
     if rows.empty:
         st.caption(t("scores.no_confidence"))
         return
-    thresholds = {one.name: one.guesses.threshold for one in scored}
+    thresholds = {one.name: one.predictions.threshold for one in scored}
     figure = charts.coverage_curves(
         rows, thresholds, x_axis=t("column.coverage"), y_axis=t("column.precision")
     )
@@ -322,14 +289,14 @@ def show_examples(records: list[Record], scored: list[Scored], t: Wording) -> No
     }
     lines = [("gold", t("column.gold"), gold.text) if gold else ("", t("column.gold"), "–")]
     for one in scored:
-        guess = one.guesses.by_id.get(record.id, Prediction(text=""))
-        remarks = [] if guess.confidence is None else [t("ask.confidence", value=guess.confidence)]
-        if guess.text and not one.rows.set_index("id").loc[record.id, "prediction"]:
+        found = one.predictions.by_id.get(record.id, Prediction(text=""))
+        remarks = [] if found.confidence is None else [t("ask.confidence", value=found.confidence)]
+        if found.text and not one.rows.set_index("id").loc[record.id, "prediction"]:
             remarks.append(t("outcome.no_answer"))
         if one is first:
-            spans["guess"] = guess.span(record.passage, near=near)
+            spans["predicted"] = found.span(record.passage, near=near)
         name = f"{one.name} ({', '.join(remarks)})" if remarks else one.name
-        lines.append(("guess" if one is first and guess.text else "", name, guess.text or "–"))
+        lines.append(("predicted" if one is first and found.text else "", name, found.text or "–"))
     st.html(
         markup.example(
             record.question, markup.marked(record.passage, spans) if record.passage else "", lines
@@ -339,19 +306,8 @@ def show_examples(records: list[Record], scored: list[Scored], t: Wording) -> No
 
 def show_other_sets(t: Wording) -> None:
     frame.heading(t("scores.totals"), t("scores.totals_note"))
-    rows = [
-        {
-            "data": found.data,
-            "reader": found.name,
-            **{f: found.result[f] for f in TOTALS},
-            "command": found.command,
-        }
-        for found in recorded.load_scores()
-    ]
-    rows.sort(key=lambda row: (row["data"], -(row["exact_match"] or 0)))
-    paper = published.scores()
-    paper["reader"] = t("app.paper") + ": " + paper["reader"]
-    frame.show_table(pd.DataFrame([*rows, *paper.to_dict("records")]), "totals", t)
+    ours, theirs = comparison.recorded_totals(), published.scores()
+    frame.show_table(published.appended(ours, theirs, "reader", t("app.paper")), "totals", t)
 
 
 frame.run_page("scores", page)

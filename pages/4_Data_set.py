@@ -53,9 +53,8 @@ def page(visit: frame.Visit) -> None:
     frame.heading(t("dataset.categories"))
     show_shares(statistics.count(rows["category"]), len(rows), published.CATEGORIES, "category", t)
     frame.heading(t("dataset.splits"))
-    paper = published.splits()
-    paper["split"] = t("app.paper") + ": " + paper["split"]
-    frame.show_table(pd.concat([sizes, paper], ignore_index=True), "splits", t)
+    table = published.appended(sizes, published.splits(), "split", t("app.paper"))
+    frame.show_table(table, "splits", t)
     browse(splits, rows, t)
 
 
@@ -74,7 +73,7 @@ def own_data(visit: frame.Visit) -> tuple[Splits, pd.DataFrame, dict[str, str]] 
         files = uploads.uploader(t("app.upload_data"), "dataset-files", visit, many=True)
         st.caption(t("dataset.each_a_split"))
     with right:
-        guessed = uploads.uploader(t("app.upload_predictions"), "dataset-predictions", visit)
+        uploaded = uploads.uploader(t("app.upload_predictions"), "dataset-predictions", visit)
     read = uploads.read_all(
         files, lambda path: inspect_dataset(path, resolve=False), "dataset-files", visit
     )
@@ -91,13 +90,13 @@ def own_data(visit: frame.Visit) -> tuple[Splits, pd.DataFrame, dict[str, str]] 
             frame.show_note(note, "warning")
     splits = {name: records for name, (records, _) in read.items()}
     uploads.check_size([record for records in splits.values() for record in records], visit.access)
-    rows = frame.remembered(
+    rows = frame.cached(
         "dataset-rows", uploads.identity(files), lambda: statistics.question_rows(splits)
     )
-    guesses = uploads.read_all(guessed, read_predictions_file, "dataset-predictions", visit)
-    predictions = next((found.texts() for found in guesses.values()), {})
-    if guessed and not rows["id"].isin(predictions).any():
-        raise MrcError(f"{guessed[0].name}: No ID of the predictions is in the data set.")
+    predicted = uploads.read_all(uploaded, read_predictions_file, "dataset-predictions", visit)
+    predictions = next((found.texts() for found in predicted.values()), {})
+    if uploaded and not rows["id"].isin(predictions).any():
+        raise MrcError(f"{uploaded[0].name}: No ID of the predictions is in the data set.")
     return splits, rows, predictions
 
 

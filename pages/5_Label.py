@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from mrc_core.analysis.breakdown import edge_hint
@@ -18,7 +17,16 @@ from mrc_core.errors import MrcError
 from mrc_core.law.casebook import load_casebook
 from mrc_core.text.spans import Span, strip
 from mrc_core.ui import browser, choices, frame, label_files, markup, uploads
-from mrc_core.ui.labels import Draft, Labels, Sheet, change_labels, is_unmarked, load_labels, new_id
+from mrc_core.ui.labels import (
+    Draft,
+    Labels,
+    Sheet,
+    change_labels,
+    is_unmarked,
+    load_labels,
+    new_id,
+    question_table,
+)
 from mrc_core.ui.wording import WORDS, Wording
 
 EXPORTS = {"labels.json": "SQuAD JSON", "labels.jsonl": "JSON Lines", "labels.xlsx": "Excel"}
@@ -288,17 +296,7 @@ def list_questions(tab: Tab) -> None:
 
     if sheet := tab.labels.find(draft.sheet):
         frame.heading(t("label.questions", count=len(sheet.questions)))
-        rows = pd.DataFrame(
-            {
-                "question": found.question,
-                "gold": (found.answers[0].text if found.answers else "")
-                + t("label.to_mark") * is_unmarked(found),
-                "start": found.answers[0].start if found.answers else None,
-                "type": found.type,
-                "id": found.id,
-            }
-            for found in sheet.questions
-        )
+        rows = question_table(sheet, t("label.to_mark"))
         row = frame.show_table(rows, "labels", t, pick="optional") if len(rows) else None
         picked = None if row is None else sheet.questions[row]
         unsaved = bool(draft.question.strip() and not draft.replaces)
@@ -334,7 +332,7 @@ def export(labels: Labels, t: Wording) -> None:
         frame.show_note(t("label.bare", count=bare), "warning")
     try:
         # Not on the click, where Streamlit would not show why it failed.
-        content = frame.remembered(
+        content = frame.cached(
             "export", (name, labels.sheets), lambda: label_files.export(labels, name)
         )
     except MrcError as error:

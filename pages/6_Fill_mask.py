@@ -24,7 +24,7 @@ def page(visit: frame.Visit) -> None:
     )
     if (sentence := st.session_state.get("masked-sent")) is not None:
         with st.spinner(t("fill_mask.working")):
-            found = frame.remembered("fill", sentence, lambda: fill_mask.before_and_after(sentence))
+            found = frame.cached("fill", sentence, lambda: fill_mask.before_and_after(sentence))
         for column, side, filling, accuracy in zip(
             st.columns(2), ("before", "after"), found, fill_mask.recorded_accuracies(), strict=True
         ):

@@ -13,7 +13,7 @@ from mrc_core.errors import MrcError
 from mrc_core.paths import resource
 from mrc_core.training.grid.results import PLAN_FILE, Study, read_study
 from mrc_core.training.runs import LOG_FILE, Run, read_run
-from mrc_core.training.tasks.results import METRIC_TITLES, RESULTS_FILE, TASK_TITLES
+from mrc_core.training.tasks.results import METRIC_TITLES, RESULTS_FILE
 from mrc_core.ui import frame
 from mrc_core.ui.wording import Wording
 
@@ -66,7 +66,7 @@ def show_finding(study: Study, name: str, t: Wording) -> None:
     """In words, and then in the recorded figures, all against the study's own reference."""
     frame.heading(t(f"experiments.{name}_found"))
     st.markdown(t(f"experiments.{name}_why"))
-    table = frame.remembered(f"finding-{name}", study, lambda: studies.compare_cells(study))
+    table = frame.cached(f"finding-{name}", study, lambda: studies.compare_cells(study))
     rows = table[table["metric"] == "exact_match"]
     lines = [t("experiments.against", cell=t.name("cell", study.reference)), ""]
     for cell in EVIDENCE[name]:
@@ -101,7 +101,7 @@ def show_study(study: Study, key: str, t: Wording, *, ours: bool = False) -> str
         )
         metrics = {metric: t(f"column.{metric}") for metric in METRICS}
         metric = frame.choose(t("scores.metric"), metrics, "experiments-metric")
-    table = frame.remembered(
+    table = frame.cached(
         "study", (study, reference), lambda: studies.compare_cells(study, reference)
     )
     table = table.assign(cell=table["cell"].map(lambda cell: named("cell", cell)))
@@ -162,7 +162,7 @@ def show_tasks(ours: pd.DataFrame, t: Wording) -> None:
     st.caption(t("experiments.tasks_note"))
     paper = task_results.published_tasks()
     titles = {
-        f"{task} {metric}": task_title(task, metric)
+        f"{task} {metric}": task_results.task_title(task, metric)
         for task, metric in zip(paper["task"], paper["metric"], strict=True)
     }
     task, metric = frame.choose(t("column.task"), titles, "experiments-task").split()
@@ -197,22 +197,9 @@ def show_tasks(ours: pd.DataFrame, t: Wording) -> None:
 
     frame.heading(t("experiments.all_tasks"), t("experiments.task_metrics"))
     sources = {t("app.ours"): ours, t("app.paper"): paper}
-    wide = [
-        {"encoder": encoder, "series": source}
-        | {task_title(row.task, row.metric): row.score for row in rows.itertuples()}
-        for source, table in sources.items()
-        for encoder, rows in table.groupby("encoder", sort=False)
-    ]
-    columns = ["encoder", "series", *titles.values()]
-    frame.show_table(pd.DataFrame(wide, columns=columns), "tasks", t)
+    frame.show_table(task_results.by_encoder(sources), "tasks", t)
     for command in ours["command"].unique():
         frame.show_command(command, t)
-
-
-def task_title(task: str, metric: str) -> str:
-    """KorQuAD alone has two metrics."""
-    title = TASK_TITLES.get(task, task)
-    return f"{title} {METRIC_TITLES[metric]}" if metric in METRICS else title
 
 
 def show_own(t: Wording) -> None:
@@ -238,8 +225,7 @@ def show_own(t: Wording) -> None:
     if kind == "runs":
         show_curves(t("experiments.loss"), read_each(chosen, read_run, t), "loss", t)
     elif tables := read_each(chosen, task_results.read_tasks, t):
-        labelled = [rows.assign(encoder=rows["encoder"] + f" ({n})") for n, rows in tables.items()]
-        show_tasks(pd.concat(labelled, ignore_index=True), t)
+        show_tasks(task_results.joined(tables), t)
 
 
 def read_each(folders: Mapping[str, Path], read: Callable[[Path], T], t: Wording) -> dict[str, T]:

@@ -71,3 +71,9 @@ def token_errors() -> pd.DataFrame:
     ]
     table = pd.DataFrame(rows, columns=["analyzer", "word", "subword"])
     return table.assign(questions=KORQUAD_DEV_QUESTIONS)
+
+
+def appended(ours: pd.DataFrame, theirs: pd.DataFrame, column: str, label: str) -> pd.DataFrame:
+    """Our rows and then the published ones, which have `label` before their value of `column`."""
+    theirs = theirs.assign(**{column: f"{label}: " + theirs[column]})
+    return pd.concat([ours, theirs], ignore_index=True)

@@ -1,12 +1,18 @@
 """Scores on KcBERT's seven tasks: ours, a user's, and the published ones."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from mrc_core.analysis.recorded import results_dir
-from mrc_core.training.tasks.results import TaskRow, read_benchmark, read_rows
+from mrc_core.training.tasks.results import (
+    METRIC_TITLES,
+    TASK_TITLES,
+    TaskRow,
+    read_benchmark,
+    read_rows,
+)
 
 COLUMNS = tuple(dict.fromkeys(("encoder", "task", *TaskRow.model_fields)))
 
@@ -55,3 +61,27 @@ def published_tasks() -> pd.DataFrame:
 
 def as_table(rows: Sequence[TaskRow]) -> pd.DataFrame:
     return pd.DataFrame([row.model_dump() for row in rows], columns=list(COLUMNS))
+
+
+def joined(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Several benchmarks as one, with each one's name after its encoder's."""
+    named = [rows.assign(encoder=rows["encoder"] + f" ({name})") for name, rows in tables.items()]
+    return pd.concat(named, ignore_index=True)
+
+
+def by_encoder(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """A row for each encoder of each series, and a column for each task."""
+    wide = [
+        {"encoder": encoder, "series": series}
+        | {task_title(row.task, row.metric): row.score for row in rows.itertuples()}
+        for series, table in tables.items()
+        for encoder, rows in table.groupby("encoder", sort=False)
+    ]
+    titles = [task_title(*column) for column in _PUBLISHED_COLUMNS]
+    return pd.DataFrame(wide, columns=["encoder", "series", *titles])
+
+
+def task_title(task: str, metric: str) -> str:
+    """KorQuAD alone has two metrics."""
+    title = TASK_TITLES.get(task, task)
+    return f"{title} {METRIC_TITLES[metric]}" if task == "korquad" else title

@@ -7,6 +7,7 @@ from functools import cache
 
 import pandas as pd
 
+from mrc_core.analysis.breakdown import Breakdown
 from mrc_core.analysis.token_errors import TokenErrors
 from mrc_core.data.records import Record
 from mrc_core.text.analyzers import get_analyzer
@@ -59,6 +60,10 @@ def error_rates(totals: pd.DataFrame) -> pd.DataFrame:
     return rates.assign(percent=100 * rates["errors"] / rates["questions"])
 
 
+def rates_by_series(totals: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(error_rates(rows).assign(series=name) for name, rows in totals.items())
+
+
 def side_by_side(ours: pd.DataFrame, paper: pd.DataFrame) -> pd.DataFrame:
     """Table 9: a row for each analyzer, with our errors and the paper's as `39 (1.0%)`."""
     columns = {
@@ -73,3 +78,13 @@ def side_by_side(ours: pd.DataFrame, paper: pd.DataFrame) -> pd.DataFrame:
         ["word_ours", "word_paper", "subword_ours", "subword_paper"]
     ]
     return table.fillna("–").reset_index(names="analyzer")
+
+
+def piece_table(breakdowns: Sequence[Breakdown]) -> pd.DataFrame:
+    rows = [
+        (found.analyzer, level, piece.text, piece.tag, piece.start, piece.end)
+        for found in breakdowns
+        for level, pieces in (("word", found.morphemes), ("subword", found.subwords))
+        for piece in pieces
+    ]
+    return pd.DataFrame(rows, columns=["analyzer", "level", "piece", "tag", "start", "end"])

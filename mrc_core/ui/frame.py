@@ -110,7 +110,7 @@ def choose(label: str, options: dict[str, str], key: str, *, show_label: bool = 
     return str(chosen)
 
 
-def remembered(slot: str, key: object, make: Callable[[], T]) -> T:
+def cached(slot: str, key: object, make: Callable[[], T]) -> T:
     """What `make` gave for this key, kept for this visitor alone and until the key changes."""
     kept: tuple[object, T] | None = st.session_state.get(f"kept-{slot}")
     if kept is None or kept[0] != key:

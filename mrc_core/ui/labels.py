@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import filelock
+import pandas as pd
 from pydantic import BaseModel, Field, ValidationError
 
 from mrc_core.analysis.breakdown import occurrences
@@ -239,3 +240,17 @@ def _upgraded(stored: dict[str, Any]) -> dict[str, Any]:
     draft = {"sheet": 0, **stored.get("draft", {})}
     drafts = {"": draft | {"sheet": f"p-{draft['sheet']}"}} if sheets else {}
     return {"sheets": sheets, "drafts": drafts}
+
+
+def question_table(sheet: Sheet, to_mark: str) -> pd.DataFrame:
+    """`to_mark` follows an answer whose place in the passage is not known yet."""
+    return pd.DataFrame(
+        {
+            "question": found.question,
+            "gold": "".join(found.gold_texts[:1]) + to_mark * is_unmarked(found),
+            "start": found.answers[0].start if found.answers else None,
+            "type": found.type,
+            "id": found.id,
+        }
+        for found in sheet.questions
+    )

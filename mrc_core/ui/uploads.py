@@ -75,7 +75,7 @@ def read_all(
                 found[unique(file.name, found)] = read_upload(file.name, file.getvalue(), read)
         return found
 
-    return frame.remembered(slot, identity(files), read_each) if files else {}
+    return frame.cached(slot, identity(files), read_each) if files else {}
 
 
 def read_upload(name: str, content: bytes, read: Callable[[Path], T]) -> T:

@@ -159,7 +159,7 @@ def test_scores_open_on_two_recorded_readers(app, visit):
     page = settle(visit(f"{app.url}/Scores"))
     expect(page.locator(".js-plotly-plot")).to_have_count(5)
     expect(page.locator(".note")).to_contain_text(re.compile("shipped .* general .* Paired 95%"))
-    expect(page.locator(".card .passage mark.guess").first).to_be_visible()
+    expect(page.locator(".card .passage mark.predicted").first).to_be_visible()
 
 
 def test_a_click_does_not_cancel_a_running_reader(app, visit):

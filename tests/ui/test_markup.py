@@ -24,7 +24,7 @@ class Shown(HTMLParser):
 
     def __init__(self, html):
         super().__init__()
-        self.text, self.marks, self.open = "", {"gold": "", "guess": ""}, []
+        self.text, self.marks, self.open = "", {"gold": "", "predicted": ""}, []
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
@@ -56,7 +56,7 @@ def entry(**fields):
 @given(st.text("가📌<>&\"'${}`*~ \r\n", min_size=1), st.data())
 def test_a_passage_is_shown_as_typed_under_any_two_marks(passage, data):
     edges = st.lists(st.integers(0, len(passage)), min_size=2, max_size=2).map(sorted)
-    spans = {"gold": data.draw(edges), "guess": data.draw(edges)}
+    spans = {"gold": data.draw(edges), "predicted": data.draw(edges)}
     found = Shown(markup.marked(passage, spans))
     assert found.text == passage
     assert found.marks == {name: passage[a:b] for name, (a, b) in spans.items()}
