@@ -11,11 +11,10 @@ from typing import Any
 
 import openpyxl
 from openpyxl.styles import Font
-from openpyxl.utils import get_column_letter, range_boundaries
+from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
 
 from mrc_core.csv_rows import Line
-from mrc_core.data.cell_text import shown
 from mrc_core.data.columns import (
     MAX_COLUMNS,
     NO_HEADER,
@@ -24,14 +23,14 @@ from mrc_core.data.columns import (
     table_rows,
 )
 from mrc_core.data.records import Row
+from mrc_core.documents.cell_text import shown
+from mrc_core.documents.sheets import MOST_ROWS, merged_ranges, visible_sheets
 from mrc_core.errors import MrcError, first_line
 from mrc_core.files import read_bytes
 from mrc_core.limits import check_archive
 
-_LONGEST_CELL = 32_767  # Excel's limits. openpyxl cuts a longer cell without a word.
-_MOST_ROWS = 1_048_576
+_LONGEST_CELL = 32_767  # Excel's limit. openpyxl cuts a longer cell without a word.
 _WIDTHS = {"context": 60, "question": 50, "answer": 30, "title": 24}
-_MERGED = re.compile(rb"mergeCell\s+ref=[\"']([A-Z]+[0-9]+:[A-Z]+[0-9]+)")
 # XML cannot hold these, so the format spells them `_x000D_`, and escapes text that looks so.
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
@@ -46,10 +45,7 @@ def read_workbook(path: Path) -> list[Row]:
     check_archive(path)
     try:
         with warnings.catch_warnings(action="ignore"):  # Of styles and extensions that it skips.
-            book = openpyxl.load_workbook(
-                io.BytesIO(content), read_only=True, data_only=True, keep_links=False
-            )
-            sheets = {s.title: _lines(s) for s in book.worksheets if s.sheet_state == "visible"}
+            sheets = {sheet.title: _lines(sheet) for sheet in visible_sheets(content)}
     except Exception as error:  # openpyxl passes on whatever a damaged part raises.
         raise MrcError(f"{path}: the workbook is damaged ({first_line(error)}).") from error
     headers = {title: found[0] for title, lines in sheets.items() if (found := find_header(lines))}
@@ -64,8 +60,8 @@ def read_workbook(path: Path) -> list[Row]:
 
 def to_workbook(table: Sequence[Sequence[str]]) -> bytes:
     """Every cell is text, so `001` keeps its zeros and `=1+1` is no formula."""
-    if len(table) > _MOST_ROWS:
-        raise MrcError(f"Excel holds {_MOST_ROWS:,} rows; write .csv or .jsonl instead.")
+    if len(table) > MOST_ROWS:
+        raise MrcError(f"Excel holds {MOST_ROWS:,} rows; write .csv or .jsonl instead.")
     book = openpyxl.Workbook()
     sheet = book.active
     sheet.title, sheet.freeze_panes = "questions", "A2"
@@ -90,17 +86,13 @@ def to_workbook(table: Sequence[Sequence[str]]) -> bytes:
 
 def _lines(sheet: Any) -> list[Line]:
     """The rows that are not empty. A cell merged down several rows stands in each of them."""
-    sheet.reset_dimensions()  # Some programs write a wrong size, and rows would be lost.
     lines = [
         (number, cells)
-        for number, row in enumerate(islice(sheet.iter_rows(), _MOST_ROWS), 1)
+        for number, row in enumerate(islice(sheet.iter_rows(), MOST_ROWS), 1)
         if row and any(cells := [_text(cell) for cell in row[:MAX_COLUMNS]])
     ]
     numbers = [number for number, _ in lines]
-    with sheet._get_source() as source:  # A read-only sheet does not list its merged cells.
-        merged = set(_MERGED.findall(source.read()))
-    for cells_range in sorted(merged):
-        column, top, _, bottom = range_boundaries(cells_range.decode())
+    for column, top, _, bottom in merged_ranges(sheet):
         first = bisect_left(numbers, top)
         if numbers[first : first + 1] == [top] and column <= len(lines[first][1]):
             for _, cells in lines[first + 1 : bisect_right(numbers, bottom)]:

@@ -24,9 +24,15 @@ FORMATS = {
     ".docx": "DOCX",
     ".hwp": "HWP",
     ".hwpx": "HWPX",
+    ".xlsx": "XLSX",
+    ".xlsm": "XLSX",
+    ".csv": "CSV",
+    ".tsv": "TSV",
+    ".pptx": "PPTX",
 }
-UNSUPPORTED = "not a format that can be read (text, Markdown, HTML, PDF, DOCX, HWP or HWPX)."
-_BINARY = ("PDF", "DOCX", "HWP", "HWPX")
+UNSUPPORTED = f"not a format that can be read ({', '.join(dict.fromkeys(FORMATS.values()))})."
+_BINARY = ("PDF", "DOCX", "HWP", "HWPX", "XLSX", "PPTX")
+_ZIPPED = {"word": "DOCX", "Contents": "HWPX", "xl": "XLSX", "ppt": "PPTX"}  # By a folder inside.
 _SIGNATURES = {
     b"%PDF-": "PDF",
     b"PK\x03\x04": "zip",
@@ -53,7 +59,7 @@ def file_format(path: Path, suffix: str) -> str:
         check_archive(path)
         with zipfile.ZipFile(path) as archive:
             folders = {name.partition("/")[0] for name in archive.namelist()}
-        found = "DOCX" if "word" in folders else "HWPX" if "Contents" in folders else found
+        found = next((name for folder, name in _ZIPPED.items() if folder in folders), found)
     if found in ("OLE", "HWPX") and named in ("HWP", "HWPX"):  # Hangul opens either under both.
         return "HWP" if found == "OLE" else found
     if found == named or (named == "PDF" and not found and b"%PDF-" in head):
@@ -64,8 +70,9 @@ def file_format(path: Path, suffix: str) -> str:
         raise MrcError(UNSUPPORTED)
     if found == "HWP 3" or (named == "HWP" and b"<HWPML" in head):
         raise MrcError("it is in an old Hangul format; save it as HWPX.")
-    if found == "OLE" and named == "DOCX":
-        raise MrcError("the file has a password, or is a DOC or HWP file with the wrong extension.")
+    if found == "OLE" and named in _ZIPPED.values():
+        old = named.removesuffix("X")
+        raise MrcError(f"the file has a password, or is {old} or HWP with the wrong extension.")
     if found:
         content = "HWP or old Office" if found == "OLE" else found
         raise MrcError(f"wrong extension: the content is {content}, not {named}.")
@@ -86,6 +93,12 @@ def _lines(path: Path, kind: str) -> tuple[list[TextLine], list[int]]:
         from mrc_core.documents.pdf import read_pdf
 
         return read_pdf(read_bytes(path))
+    if kind in ("XLSX", "CSV", "TSV"):
+        from mrc_core.documents.sheets import delimited_lines, xlsx_lines
+
+        return xlsx_lines(read_bytes(path)) if kind == "XLSX" else delimited_lines(
+            read_text(path)
+        ), []
 
     from lxml.etree import XMLSyntaxError
 
@@ -95,6 +108,10 @@ def _lines(path: Path, kind: str) -> tuple[list[TextLine], list[int]]:
         if kind in ("Markdown", "HTML"):
             read = markup.html_lines if kind == "HTML" else markup.markdown_lines
             return read(read_text(path)), []
+        if kind == "PPTX":
+            from mrc_core.documents.slides import pptx_lines
+
+            return pptx_lines(read_bytes(path)), []
         if kind == "HWP":
             return hangul.hwp_lines(path), []
         return (word.docx_lines if kind == "DOCX" else hangul.hwpx_lines)(read_bytes(path)), []

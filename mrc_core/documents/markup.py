@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from lxml import etree
 from markdown_it import MarkdownIt
 
-from mrc_core.documents.lines import TextLine, text_lines
-from mrc_core.documents.tables import Cell, table_lines
+from mrc_core.documents.headers import Cell
+from mrc_core.documents.lines import TextLine, raised, text_lines
+from mrc_core.documents.tables import table_lines
 from mrc_core.errors import MrcError
 from mrc_core.law.outline import ITEM_LETTERS
 from mrc_core.limits import MAX_NESTING, MAX_TABLE_COLUMNS, TOO_DEEP
@@ -20,16 +21,8 @@ _BLOCKS = {
     *("li", "main", "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul"),
 }
 _UNSEEN = {
-    "del",
-    "iframe",
-    "nav",
-    "noscript",
-    "script",
-    "select",
-    "style",
-    "svg",
-    "template",
-    "title",
+    *("iframe", "nav", "noscript", "script", "select", "style", "svg", "template", "title"),
+    *("del", "s", "strike"),
 }
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n(?=[^\s:]+:)(.{0,5000}?\n)---[ \t]*\r?\n", re.DOTALL)
 
@@ -88,11 +81,11 @@ class _Flow:
                 if tag == "li":
                     number = _number(child.get("value"), number + 1)
                     self._mark = f"{number}. " if element.tag == "ol" else "- "
-                if tag == "sup" and (child.text or "").isdigit():  # Or 10² would read 102.
-                    self._words.append("^")
                 within = heading or tag in _HEADINGS
                 if tag == "table" and _holds_data(child):
                     self._lines += _table(child)
+                elif tag == "sup":
+                    self._words.append(raised(re.sub(r"\s+", " ", "".join(child.itertext()))))
                 else:
                     self._inside(child, heading=within, verbatim=verbatim or tag == "pre")
                 if tag in _BLOCKS:
@@ -115,7 +108,7 @@ class _Flow:
 
 def _hidden(element: etree._Element) -> bool:
     style = element.get("style", "").replace(" ", "").lower()
-    return element.get("hidden") is not None or "display:none" in style
+    return element.get("hidden") is not None or "display:none" in style or "line-through" in style
 
 
 def _holds_data(table: etree._Element) -> bool:

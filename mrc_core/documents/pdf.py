@@ -1,40 +1,29 @@
 """The lines of a PDF file, without running headers and page numbers."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
-from io import BytesIO
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
 from mrc_core.documents.lines import TextLine
-from mrc_core.documents.tables import Cell, table_lines
-from mrc_core.documents.unwrap import unwrap
+from mrc_core.documents.pdf_tables import Grid, TableFinder
+from mrc_core.documents.pdf_text import Printed, page_letters, unmapped_letters
+from mrc_core.documents.tables import Table
 from mrc_core.errors import MrcError
 from mrc_core.limits import MAX_PAGES, check_document_length
 
-_Box = tuple[
-    float, float, float, float
-]  # Left, bottom, right, top, in points from the bottom left.
+_Page = list[Printed | Grid]
 
 _MARGIN = 0.12  # Of a page's height, at the top and at the bottom.
 _PAGE_NUMBER = re.compile(
     r"[-–—(\[]?(?:page|p\.|페이지)?\d{1,4}(?:(?:/|of)\d{1,4})?(?:쪽|페이지)?[-–—)\]]?"
 )
 _UNREADABLE = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
-_TABLE_SEGMENTS = 12  # The fewest points that draw two rows by two columns.
-
-
-@dataclass(frozen=True, slots=True)
-class _Placed:
-    text: str
-    box: _Box
-    in_margin: bool = False
-    in_table: bool = False
+_COLUMN_LINES = 5  # The fewest that begin at one place where a column of text does.
 
 
 def read_pdf(content: bytes) -> tuple[list[TextLine], list[int]]:
@@ -47,129 +36,48 @@ def read_pdf(content: bytes) -> tuple[list[TextLine], list[int]]:
         if error.err_code in (pdfium_c.FPDF_ERR_PASSWORD, pdfium_c.FPDF_ERR_SECURITY):
             raise MrcError("the file has a password; save a copy without one.") from error
         raise
-    pages: list[list[_Placed]] = []
-    widths, pictures, length = [], set(), 0
-    with closing(document), closing(_TableFinder(content)) as finder:
+    pages: list[_Page] = []
+    edges, widths, pictures, length, unmapped = [], [], set(), 0, 0
+    with closing(document), closing(TableFinder(content)) as finder:
         if len(document) > MAX_PAGES:
             raise MrcError(f"the PDF is over the limit of {MAX_PAGES:,} pages.")
         for index in range(len(document)):
             with closing(document[index]) as page, closing(page.get_textpage()) as text:
-                placed = list(_placed_lines(page, text))
-                check_document_length(length := length + sum(len(line.text) for line in placed))
-                if placed and _has_rules(page):
-                    for cells in finder.tables(index):
-                        placed = _with_table(placed, cells, text)
+                check_document_length(length := length + text.count_chars())
+                unmapped += unmapped_letters(text)
+                pages.append(list(finder.blocks(index, page, page_letters(page, text))))
+                edges.append(_at_edge(pages[-1], page))
                 if next(page.get_objects([pdfium_c.FPDF_PAGEOBJ_IMAGE]), None):
                     pictures.add(index + 1)
-                pages.append(placed)
                 widths.append(round(page.get_cropbox()[2]))
 
-    pages = _without_furniture(pages)
-    everything = "".join(line.text for page in pages for line in page)
+    pages = _without_furniture(pages, edges)
+    lines = [line for line in _text_lines(pages, widths) if line.text.strip()]
+    everything = "".join(line.text for line in lines)
     if not everything:
         raise MrcError("the PDF has no text; if it is a scan, run OCR on it first.")
-    if len(_UNREADABLE.findall(everything)) > len(everything) / 4:
+    if len(_UNREADABLE.findall(everything)) > len(everything) / 4 or unmapped > length / 2:
         raise MrcError("the PDF's fonts do not say which letters they draw; run OCR on it first.")
-    scanned = [number for number in sorted(pictures) if not pages[number - 1]]
-    return list(_text_lines(pages, widths)), scanned
+    return lines, [number for number in sorted(pictures) if not pages[number - 1]]
 
 
-def _placed_lines(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Iterator[_Placed]:
+def _at_edge(blocks: _Page, page: pdfium.PdfPage) -> list[Printed]:
+    """The two first and two last lines, if they are in the margins."""
     _, bottom, _, top = page.get_cropbox()
     margin = (top - bottom) * _MARGIN
-    # By character, because the indexes of get_text_range() drift from those of the boxes.
-    codes = (pdfium_c.FPDFText_GetUnicode(text.raw, i) for i in range(text.count_chars()))
-    characters = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
-    for line in re.finditer(r"(\S(?:[^\r\n]*\S)?)( ?)", characters):
-        first, last = (text.get_charbox(i, loose=True) for i in (line.start(), line.end(1) - 1))
-        box = first[0], min(first[1], last[1]), last[2], max(first[3], last[3])
-        real_space = line[2] and not pdfium_c.FPDFText_IsGenerated(text.raw, line.end(1))
-        words = _decoded(line[1]) + (" " if real_space else "")
-        yield _Placed(words, box, box[3] < bottom + margin or box[1] > top - margin)
+    ordered = sorted(_printed(blocks), key=lambda line: line.box[1])
+    outer = ordered[:2] + ordered[-2:]
+    return [line for line in outer if line.box[3] < bottom + margin or line.box[1] > top - margin]
 
 
-def _decoded(text: str) -> str:
-    """PDFium has its own code for a hyphen at a line's end, and may split a surrogate pair."""
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return unicodedata.normalize("NFC", " ".join(re.sub("[\x02\ufffe]", "-", text).split()))
+def _printed(page: _Page) -> list[Printed]:
+    return [block for block in page if isinstance(block, Printed)]
 
 
-def _has_rules(page: pdfium.PdfPage) -> bool:
-    if page.get_rotation() or any(page.get_mediabox()[:2]):  # The libraries' coordinates differ.
-        return False
-    paths = page.get_objects([pdfium_c.FPDF_PAGEOBJ_PATH])
-    return sum(pdfium_c.FPDFPath_CountSegments(path.raw) for path in paths) >= _TABLE_SEGMENTS
-
-
-class _TableFinder(ExitStack):
-    """pdfplumber finds ruled tables. It is slow, so it opens only the pages that have rules."""
-
-    def __init__(self, content: bytes) -> None:
-        super().__init__()
-        self._content = content
-        self._pages: list = []
-
-    def tables(self, index: int) -> list[list[_Box]]:
-        """The boxes of each table's cells."""
-        import pdfplumber
-
-        try:
-            if not self._pages:
-                self._pages = self.enter_context(pdfplumber.open(BytesIO(self._content))).pages
-            with closing(self._pages[index]) as page:
-                return [
-                    [(x0, page.height - y1, x1, page.height - y0) for x0, y0, x1, y1 in table.cells]
-                    for table in page.find_tables()
-                    if len(table.rows) > 1 and len(table.columns) > 1
-                ]
-        except (pdfplumber.utils.exceptions.PdfminerException, IndexError):
-            return []  # PDFium has read the words, and they stay as lines.
-
-
-def _with_table(
-    placed: list[_Placed], boxes: list[_Box], text: pdfium.PdfTextPage
-) -> list[_Placed]:
-    """The page's lines, with a table's rows in the place of those that lie in it."""
-    xs = sorted({x for box in boxes for x in (box[0], box[2])})
-    ys = sorted({y for box in boxes for y in (box[1], box[3])}, reverse=True)
-    column, row = ({edge: i for i, edge in enumerate(edges)} for edges in (xs, ys))
-    inside = [
-        xs[0] - 2 <= left and right <= xs[-1] + 2 and ys[-1] < (bottom + top) / 2 < ys[0]
-        for left, bottom, right, top in (line.box for line in placed)
-    ]
-    cells = [
-        Cell(
-            row[top],
-            column[left],
-            _cell_text(text, (left, bottom, right, top)),
-            row[bottom] - row[top],
-            column[right] - column[left],
-        )
-        for left, bottom, right, top in boxes
-    ]
-    held = Counter("".join(cell.text for cell in cells))
-    covered = Counter("".join(x.text for x, within in zip(placed, inside, strict=True) if within))
-    if not covered or any(letter.isalnum() for letter in covered - held):
-        return placed  # A drawing, or a table with open sides: its cells would lose words.
-    outline = xs[0], ys[-1], xs[-1], ys[0]
-    rows = [_Placed(line.text, outline, in_table=True) for line in table_lines(cells)]
-    others = [line for line, within in zip(placed, inside, strict=True) if not within]
-    return others[: inside.index(True)] + rows + others[inside.index(True) :]
-
-
-def _cell_text(text: pdfium.PdfTextPage, box: _Box) -> str:
-    left, bottom, right, top = box
-    printed = text.get_text_bounded(left + 1, bottom + 1, right - 1, top - 1).splitlines()
-    lines = [TextLine(words, full=True) for line in printed if (words := _decoded(line))]
-    # Short lines in a cell are mostly separate values, and a longer one is wrapped prose.
-    lines = [replace(line, full=len(line.text) * 12 > right - left > 120) for line in lines]
-    return "\n".join(line.text for line in unwrap(lines))
-
-
-def _without_furniture(pages: list[list[_Placed]]) -> list[list[_Placed]]:
+def _without_furniture(pages: list[_Page], edges: list[list[Printed]]) -> list[_Page]:
     """Without the lines in the margins that are a page number, or recur at the same height."""
 
-    def keys(line: _Placed, number: int) -> Iterator[tuple[object, ...]]:
+    def keys(line: Printed, number: int) -> Iterator[tuple[object, ...]]:
         """Its words as they are, and with a number that rises with the page's taken out."""
         words, height = "".join(line.text.split())[:200], round(line.box[1] / 4)
         yield words, height
@@ -177,18 +85,14 @@ def _without_furniture(pages: list[list[_Placed]]) -> list[list[_Placed]]:
             if words[found.end() : found.end() + 1] not in tuple("조장절항호"):
                 yield words[: found.start()], words[found.end() :], int(found[0]) - number, height
 
-    def at_edge(page: list[_Placed]) -> list[_Placed]:
-        ordered = sorted((line for line in page if not line.in_table), key=lambda x: x.box[1])
-        return [line for line in ordered[:2] + ordered[-2:] if line.in_margin]
-
     seen = Counter(
         key
-        for number, page in enumerate(pages)
-        for key in {key for line in at_edge(page) for key in keys(line, number)}
+        for number, edge in enumerate(edges)
+        for key in {key for line in edge for key in keys(line, number)}
     )
     often = min(max(len(pages), 2), 3)
 
-    def is_furniture(line: _Placed, number: int) -> bool:
+    def is_furniture(line: Printed, number: int) -> bool:
         if _PAGE_NUMBER.fullmatch("".join(line.text.lower().split())):
             return (
                 not line.text.strip().isdigit()
@@ -197,33 +101,53 @@ def _without_furniture(pages: list[list[_Placed]]) -> list[list[_Placed]]:
             )
         return not line.text.rstrip().endswith(("다.", "]", ">")) and recurs(line, number)
 
-    def recurs(line: _Placed, number: int) -> bool:
+    def recurs(line: Printed, number: int) -> bool:
         return any(seen[key] >= often for key in keys(line, number))
 
-    dropped = [{x for x in at_edge(page) if is_furniture(x, n)} for n, page in enumerate(pages)]
+    dropped = [[x for x in edge if is_furniture(x, n)] for n, edge in enumerate(edges)]
     return [[x for x in page if x not in drop] for page, drop in zip(pages, dropped, strict=True)]
 
 
-def _text_lines(pages: list[list[_Placed]], widths: list[int]) -> Iterator[TextLine]:
+def _text_lines(pages: list[_Page], widths: list[int]) -> Iterator[TextLine]:
     rights: dict[int, list[float]] = defaultdict(list)
     for page, width in zip(pages, widths, strict=True):
-        rights[width] += [line.box[2] for line in page if not line.in_table]
+        rights[width] += [line.box[2] for line in _printed(page)]
     margins = {
         width: max(sorted(found)[len(found) * 19 // 20] if found else 0, 0.75 * width)
         for width, found in rights.items()
     }
+    tables: dict[int, Table] = {}
+    above = None  # The lowest block of the page before.
     for number, (page, width) in enumerate(zip(pages, widths, strict=True), 1):
-        second_column = [line.box[0] for line in page if 0.48 < line.box[0] / (width or 1) < 0.6]
-        gutter = min(second_column) if len(second_column) >= 8 else 0
+        gutters = _gutters(_printed(page), width)
+        first = max(page, key=lambda block: block.box[3], default=None)
         for line, following in zip(page, [*page[1:], None], strict=False):
+            if isinstance(line, Grid):
+                goes_on = line is first and isinstance(above, Grid) and line.continues(above)
+                tables[id(line)] = tables[id(above)] if goes_on else Table()
+                for _, row in tables[id(line)].lines(line.cells):
+                    yield replace(row, page=number, left=line.box[0])
+                continue
             left, bottom, right, top = line.box
             size = min(top - bottom, 20)
-            margin = gutter - size if right < gutter else margins[width]
-            next_word = following.text.partition(" ")[0] if following else ""
+            margin = next((x - size for x in gutters if right < x), margins[width])
+            next_word = following.text.partition(" ")[0] if isinstance(following, Printed) else ""
             full = (
                 right > margin - size * (4 + min(len(next_word), 8) / 2)
-                and right - left > width / 4
+                and right - left > width / (4 + 2 * len(gutters))
                 and right - left < 1.2 * size * len(line.text)  # Not a row of spread-out cells.
-                and not (line.in_table or (following and following.in_table))
+                and not isinstance(following, Grid)
             )
             yield TextLine(line.text, number, left=left, full=full)
+        above = min(page, key=lambda block: block.box[1], default=None)
+
+
+def _gutters(lines: Sequence[Printed], width: int) -> list[float]:
+    """Where each column of text after the first begins: many lines do, and few run across."""
+    gutters = [0.0]
+    for x, count in sorted(Counter(int(line.box[0]) for line in lines).items()):
+        if count >= _COLUMN_LINES and x > gutters[-1] + width / 5:
+            before = sum(gutters[-1] <= line.box[0] and line.box[2] < x for line in lines)
+            across = sum(line.box[0] < x - 1 < line.box[2] for line in lines)
+            gutters += [x] if before >= max(_COLUMN_LINES, across) else []
+    return gutters[1:]

@@ -81,11 +81,11 @@ def _parse(path: Path, source: str) -> tuple[list[Passage], list[int]]:
     check_size(path)
     suffix = path.suffix.lower()
     kind = file_format(path, suffix if suffix in FORMATS else Path(source).suffix.lower())
-    if kind in ("text", "Markdown", "HTML"):
+    if kind in ("text", "Markdown", "HTML", "CSV", "TSV"):
         check_document_length(path.stat().st_size // 4)  # No character takes more bytes.
         text = read_text(path)
         check_document_length(len(text))
-        if kind != "HTML" and (statute := parse_statute(text, source)):
+        if kind in ("text", "Markdown") and (statute := parse_statute(text, source)):
             return list(statute.passages()), []
         if kind == "text":
             laws = parse_printed_text(text, source)

@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from mrc_core.documents.lines import TextLine
+from mrc_core.documents.questions import ANSWER_MARK, QUESTION_MARK
+from mrc_core.documents.sections import SPECIFICATION_MARK
 from mrc_core.documents.spacing import spaces_at
 from mrc_core.law.outline import ITEM_LETTERS, PARAGRAPH_MARKS, item_depth
 from mrc_core.law.statutes import ARTICLE
@@ -16,6 +18,7 @@ _OPENER = re.compile(
     rf"[{PARAGRAPH_MARKS}□■◦●▶※*❍]|[ㅇo]\s|[Ⅰ-Ⅻ]\.|부\s*칙\s*(?:$|[<(])"
     r"|제\d+[편장절관](?:의\d+)?\s(?!.*다\.)"
     r"|\[(?:시행|본[조장]신설|전문개정|제목개정|종전|제\d+조|별[표지])"
+    rf"|【|{SPECIFICATION_MARK.pattern}|{QUESTION_MARK.pattern}|{ANSWER_MARK.pattern}"
 )
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][.?!]) ")
 _LONGEST_OVERHANG = 300
@@ -58,7 +61,7 @@ def _paragraphs(lines: Sequence[TextLine]) -> Iterator[list[TextLine]]:
     for line in lines:
         depth, number = _item(line.text)
         is_article = bool(_ARTICLE.match(line.text))
-        if not group or not group[-1].full or line.heading:
+        if not group or not group[-1].full or line.heading or line.row or line.question:
             opens = True
         elif is_article:
             opens = article_left is None or (line.left or 0) < article_left + _SAME_INDENT

@@ -15,12 +15,15 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsmap, qn
 from lxml.etree import QName, _Element
 
-from mrc_core.documents.lines import TextLine, text_lines
-from mrc_core.documents.tables import Cell, table_lines
+from mrc_core.documents.headers import Cell
+from mrc_core.documents.lines import TextLine, raised, text_lines
+from mrc_core.documents.tables import table_lines
 from mrc_core.law.outline import ITEM_LETTERS, PARAGRAPH_MARKS
 
 _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rt"}  # Fallback repeats a text box.
 _SIGNS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_NOTES = "footnoteReference", "endnoteReference"
+_LEFT_OUT = "vanish", "strike", "dstrike"
 _NUMERALS = {
     "ganada": ITEM_LETTERS,
     "chosung": "ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ",
@@ -40,12 +43,14 @@ def docx_lines(content: bytes) -> list[TextLine]:
         if not link.is_external
     }
     numbering = parts.get(RELATIONSHIP_TYPE.NUMBERING)
-    body = _Body(document.styles.element, _Numbering(numbering.element if numbering else None))
-    lines = list(body.lines(document.element.body))
-    for kind, title in (RELATIONSHIP_TYPE.FOOTNOTES, "각주"), (RELATIONSHIP_TYPE.ENDNOTES, "미주"):
-        if kind in parts and (notes := list(body.lines(parse_xml(parts[kind].blob)))):
-            lines += [TextLine(title, heading=True), *notes]
-    return lines
+    notes = {
+        (f"{QName(note).localname}Reference", note.get(qn("w:id"))): note
+        for kind in (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES)
+        if kind in parts
+        for note in parse_xml(parts[kind].blob).iterchildren("{*}*")
+    }
+    numbers = _Numbering(numbering.element if numbering else None)
+    return list(_Body(document.styles.element, numbers, notes).lines(document.element.body))
 
 
 class _Numbering:
@@ -84,9 +89,12 @@ class _Numbering:
 
 
 class _Body:
-    def __init__(self, styles: _Element, numbering: _Numbering) -> None:
+    def __init__(
+        self, styles: _Element, numbering: _Numbering, notes: dict[tuple[str, str], _Element]
+    ) -> None:
         self._styles = {style.get(qn("w:styleId")): style for style in _all(styles, "w:style")}
         self._numbering = numbering
+        self._notes = notes
 
     def lines(self, element: _Element) -> Iterator[TextLine]:
         for block in _nearest(element, "p", "tbl"):
@@ -96,14 +104,26 @@ class _Body:
                 yield from self._paragraph(block)
 
     def _paragraph(self, paragraph: _Element) -> Iterator[TextLine]:
+        """Its own words, and then its text boxes and its footnotes."""
         words, boxes = [], []
-        for part in _nearest(paragraph, "t", "txbxContent", *_SIGNS):
-            if (name := QName(part).localname) == "txbxContent":
+        style = self._styles.get(_value(paragraph, "w:pPr/w:pStyle"))
+        for part in _nearest(paragraph, "t", "txbxContent", *_SIGNS, *_NOTES):
+            name, run = QName(part).localname, part.getparent()
+            formats = run, self._styles.get(_value(run, "w:rPr/w:rStyle")), style
+            if name == "txbxContent":
                 boxes.append(part)
-            elif part.getparent().find("w:rPr/w:vanish", nsmap) is None:
-                words.append(_SIGNS.get(name) or part.text or "")
+            elif any(_is_on(f"w:rPr/w:{flag}", *formats) for flag in _LEFT_OUT):
+                continue
+            elif name in _NOTES:
+                note = self._notes.pop((name, part.get(qn("w:id"))), None)
+                boxes += [] if note is None else [note]
+            else:
+                places = (_value(holder, "w:rPr/w:vertAlign") for holder in formats)
+                text = _SIGNS.get(name) or part.text or ""
+                words.append(
+                    raised(text) if next(filter(None, places), "") == "superscript" else text
+                )
         if (text := "".join(words)).strip():
-            style = self._styles.get(_value(paragraph, "w:pPr/w:pStyle"))
             holders = paragraph, style, self._styles.get(_value(style, "w:basedOn"))
             level, list_id, depth = (
                 next(filter(None, (_value(holder, f"w:pPr/{path}") for holder in holders)), "")
@@ -120,7 +140,7 @@ class _Body:
         above: dict[int, int] = {}  # By column, the index of the last cell.
         for number, row in enumerate(_nearest(table, "tr")):
             column = int(_value(row, "w:trPr/w:gridBefore") or 0)
-            header = row.find("w:trPr/w:tblHeader", nsmap) is not None
+            repeated = _is_on("w:trPr/w:tblHeader", row)
             for cell in _nearest(row, "tc"):
                 columns = int(_value(cell, "w:tcPr/w:gridSpan") or 1)
                 merged = any(x.get(qn("w:val")) != "restart" for x in _all(cell, "w:tcPr/w:vMerge"))
@@ -130,6 +150,8 @@ class _Body:
                 else:
                     above[column] = len(cells)
                     text = "\n".join(line.text for line in self.lines(cell))
+                    runs = [part.getparent() for part in _nearest(cell, "t")]
+                    header = repeated or (bool(runs) and all(_is_on("w:rPr/w:b", r) for r in runs))
                     cells.append(Cell(number, column, text, columns=columns, header=header))
                 column += columns
         return cells
@@ -142,6 +164,12 @@ def _nearest(element: _Element, *names: str) -> Iterator[_Element]:
             yield child
         elif name not in _UNSEEN:
             yield from _nearest(child, *names)
+
+
+def _is_on(path: str, *holders: _Element | None) -> bool:
+    """The first holder that has the flag decides, and `w:val="0"` turns it off."""
+    flags = (flag for holder in holders for flag in _all(holder, path))
+    return next((flag.get(qn("w:val")) not in ("0", "false", "off") for flag in flags), False)
 
 
 def _all(element: _Element | None, path: str) -> list[_Element]:

@@ -1,11 +1,16 @@
 """A text that is read, with its source and citation."""
 
+import re
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta, timezone
 from typing import Any
 from urllib.parse import quote
 
 HANDBOOK = "handbook"  # The `source` of the built-in casebook's entries.
+# A table's row reads `부서: 통신팀; 보상 한도: 180만원.`
+NAME_BREAK, CELL_BREAK = ": ", "; "
+CAPTION_CHARS = 80  # Of the lines above a table, which are read with each of its rows.
+_PLACE = re.compile(r"(?:^|, )(?:row|slide|line) \d+$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +53,7 @@ class Passage:
     annexes: tuple[Annex, ...] = ()
     applied_by: tuple[Citation, ...] = ()  # Other laws' articles that apply this one (준용).
     question: str = ""  # Where the text is the answer to a listed question, as in an FAQ sheet.
+    rows: tuple[tuple[int, int], ...] = ()  # The spans of the lines that are a table's rows.
     # The casebook's entries alone have these.
     id: str = ""
     category: str = ""
@@ -61,6 +67,7 @@ class Passage:
             name: tuple(nested[name](**entry) for entry in value) if name in nested else value
             for name, value in fields.items()
         }
+        rebuilt["rows"] = tuple(map(tuple, fields.get("rows", ())))
         return cls(**rebuilt)  # type: ignore[arg-type]
 
     def to_json(self) -> dict[str, Any]:
@@ -75,6 +82,11 @@ class Passage:
     def is_statute(self) -> bool:
         return bool(self.law) and not self.is_summary
 
+    @property
+    def heading(self) -> str:
+        """The title without a row's or a slide's number, which is no word of the text."""
+        return _PLACE.sub("", self.title)
+
     def citing(self, cited: Citation) -> "Passage":
         """An entry, as cited by one of the articles that it rests on."""
         law, article, url = cited.law, cited.article, law_url(cited.law, cited.article)
@@ -85,11 +97,16 @@ class Passage:
 
     @property
     def label(self) -> str:
-        """The citation in a line, such as `특허법 제59조 제2항` or `규정.pdf, p. 3`."""
-        if self.law:
-            return " ".join(filter(None, (self.law, self.article, self.paragraph)))
+        """The citation in a line, such as `특허법 제59조 제2항` or `규정.pdf, p. 3`.
+
+        A law from the user's own file has both. The downloaded ones are Markdown.
+        """
         page = f"p. {self.page}" if self.page else ""
-        return ", ".join(filter(None, (self.source, page, self.title)))
+        place = ", ".join(filter(None, (self.source, page, "" if self.law else self.title)))
+        cited = " ".join(filter(None, (self.law, self.article, self.paragraph)))
+        if self.law and re.search(r"\.(?!md$)\w+$", self.source):
+            return f"{cited} ({place})"
+        return cited if self.law else place
 
 
 def today() -> str:

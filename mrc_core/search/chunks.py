@@ -1,9 +1,11 @@
 """The parts of a passage that are ranked and read: short, and each whole in its meaning."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mrc_core.law.outline import ancestors, descendants, outline
-from mrc_core.law.passage import Passage
+from mrc_core.law.passage import CAPTION_CHARS, Passage
 from mrc_core.text.sentences import split_sentences
 from mrc_core.text.spans import Span
 
@@ -42,9 +44,27 @@ class Chunk:
 
 def split_passage(passage: Passage) -> list[tuple[Span, ...]]:
     text = passage.text
+    if passage.rows:
+        return _split_rows(text, passage.rows)
     if len(text) <= (_WHOLE_CHARS if passage.is_statute else _PROSE_CHARS):
         return [((0, len(text)),)]
     return _split_list(text) if passage.is_statute else _split_prose(text)
+
+
+def _split_rows(text: str, rows: Sequence[Span]) -> list[tuple[Span, ...]]:
+    """Each row alone under its table's caption, and the prose between the tables."""
+    chunks: list[tuple[Span, ...]] = []
+    caption: tuple[Span, ...] = ()
+    done = 0
+    for start, end in [*rows, (len(text), len(text))]:
+        if (prose := text[done:start]).strip():
+            chunks += [((a + done, b + done),) for ((a, b),) in _split_prose(prose)]
+            last = done + len(prose.rstrip())
+            starts = [done + line.start() for line in re.finditer(r"\S.*", prose)][-2:]
+            caption = tuple((first, last) for first in starts if last - first <= CAPTION_CHARS)[:1]
+        chunks += [(*caption, (start, end))] if start < end else []
+        done = end
+    return chunks
 
 
 def _split_list(text: str) -> list[tuple[Span, ...]]:

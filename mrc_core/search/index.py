@@ -74,7 +74,7 @@ class Index:
     @cached_property
     def entry_searches(self) -> list[EntrySearch]:
         """The user's own lists of questions as one, and the casebook."""
-        own = [Entry(p, p.text) for p in self._stored.passages if p.question]
+        own = [Entry(p, p.text.partition("\n\n")[0]) for p in self._stored.passages if p.question]
         searches = [EntrySearch(own)] if own else []
         return [*searches, casebook_search()] if self.with_casebook else searches
 

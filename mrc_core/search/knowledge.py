@@ -17,7 +17,7 @@ from mrc_core.paths import resource
 
 Key = tuple[str, str, str]  # (law, article, paragraph).
 
-_TABLES_VERSION = 2  # Raise it when the same passages would get other terms, chunks or tables.
+_TABLES_VERSION = 3  # Raise it when the same passages would get other terms, chunks or tables.
 _TRAINING_FILES = ("statutes-train.jsonl", "handbook-train.json")
 
 

@@ -59,7 +59,8 @@ def build_tables(passages: Sequence[Passage]) -> Tables:
     documents = {
         "text": [terms(searched_text(chunk)) for _, chunk in track(chunks, "Indexing")],
         "title": [
-            terms(first.title, first.law if first.is_statute else "") for first, *_ in articles
+            terms(first.heading, first.law if first.is_statute else first.source.rpartition(".")[0])
+            for first, *_ in articles
         ],
         "article": [terms(*(passage.text for passage in article)) for article in articles],
         "hints": [terms(*(hint.text for hint in hints)) for hints in own],
@@ -86,7 +87,7 @@ def searched_text(chunk: Chunk) -> str:
     """The chunk under its title, and with the titles of the annexes that it points to."""
     passage, named = chunk.passage, annex_names(chunk.text)
     annexes = [annex.title.partition("(")[0] for annex in passage.annexes if annex.name in named]
-    return "\n".join([passage.law if passage.is_statute else passage.title, chunk.text, *annexes])
+    return "\n".join([passage.law if passage.is_statute else passage.heading, chunk.text, *annexes])
 
 
 def _applying_rights(passage: Passage) -> int:

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mrc_core import limits
-from mrc_core.data.cell_text import shown
 from mrc_core.data.dataset import read_any_rows, read_dataset
 from mrc_core.data.formats import SUFFIXES, dataset_bytes, write_dataset
 from mrc_core.data.records import Gold, Record
+from mrc_core.documents.cell_text import shown
 from mrc_core.errors import MrcError
 
 PASSAGE = "똠방각하 상표는 석 달 안에 낸다."

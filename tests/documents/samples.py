@@ -1,10 +1,16 @@
 """Small made-up files in each format, and parsers that misbehave."""
 
+import csv
 import ctypes
 import os
 import time
 import zipfile
+from itertools import accumulate, pairwise
 from pathlib import Path
+
+import docx
+import openpyxl
+import pptx
 
 FRONT = "---\n제목: 연날리기법\n시행일자: 2020-03-01\n---\n"
 HEAD = "연날리기법\n[시행 2020. 3. 1.] [법률 제7호, 2020. 1. 2., 제정]\n"
@@ -77,6 +83,48 @@ def write_hwpx(path, *sections):
 
 def hwpx_paragraph(text, style=0):
     return f'<p styleIDRef="{style}"><run><t>{text}</t></run></p>'
+
+
+def write_table(path, grid):
+    """In the format that the extension names. A PDF has the header on its first page only."""
+    if path.suffix == ".md":
+        lines = ["|".join(["", *row, ""]) for row in (grid[0], "-" * len(grid[0]), *grid[1:])]
+        path.write_text("\n".join(lines), "utf-8")
+    elif path.suffix == ".html":
+        path.write_text("<table>" + "".join("<tr><td>" + "<td>".join(x) for x in grid), "utf-8")
+    elif path.suffix in (".csv", ".tsv"):
+        with path.open("w", encoding="cp949", newline="") as file:
+            csv.writer(file, "excel" if path.suffix == ".csv" else "excel-tab").writerows(grid)
+    elif path.suffix == ".xlsx":
+        book = openpyxl.Workbook()
+        for row in grid:
+            book.active.append(row)
+        book.save(path)
+    elif path.suffix == ".pdf":
+        pages = [[] for _ in grid[::20]]
+        edges = [
+            0,
+            *accumulate(10 * max(map(len, column)) + 6 for column in zip(*grid, strict=True)),
+        ]
+        for r, row in enumerate(grid):
+            for text, (left, right) in zip(row, pairwise(edges), strict=True):
+                x, y = left + 4, 540 - 25 * (r % 20)
+                pages[r // 20] += [f"{x} {y} {right - left} 25 re S", (x + 3, y + 9, text)]
+        write_pdf(path, pages)
+    else:
+        size = len(grid), len(grid[0])
+        if path.suffix == ".docx":
+            document = docx.Document()
+            table = document.add_table(*size)
+        else:
+            document = pptx.Presentation()
+            shapes = document.slides.add_slide(document.slide_layouts[6]).shapes
+            table = shapes.add_table(*size, 0, 0, 9_000_000, 6_000_000).table
+        for row, texts in zip(table.rows, grid, strict=True):
+            for cell, text in zip(row.cells, texts, strict=True):
+                cell.text = text
+        document.save(path)
+    return path
 
 
 def process_id():

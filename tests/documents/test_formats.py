@@ -1,3 +1,4 @@
+import re
 import struct
 
 import docx
@@ -9,11 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mrc_core.documents.hangul import paragraph_text
+from mrc_core.documents.headers import Cell
 from mrc_core.documents.lines import TextLine
 from mrc_core.documents.markup import html_lines
 from mrc_core.documents.reading import read_document, read_documents
 from mrc_core.documents.sections import plain_passages, sections
-from mrc_core.documents.tables import Cell, table_lines
+from mrc_core.documents.tables import table_lines
 
 
 def cited(path):
@@ -48,7 +50,7 @@ def test_markdown_is_cited_by_heading_and_keeps_its_signs(tmp_path):
     )
     assert cited(tmp_path / "a.md") == [
         ("a.md, 기한", "안내\n기한\n2025. 7. 22. 부터 「석 달」이다. 3*4*5, 1~3년과 4~6년"),
-        ("a.md, 요금", "요금\n구분\t금액\n구분: 전자, 금액: 4만원"),
+        ("a.md, 요금", "요금\n구분: 전자; 금액: 4만원."),
     ]
 
 
@@ -71,15 +73,17 @@ def test_merged_cells_are_repeated_under_a_header_of_two_rows():
     )
     assert [line.text for line in (lines[0], *lines[-2:])] == [
         "요금표",
-        "권리: 특허, 출원료 전자: 4만원, 출원료 서면: 6만원",
-        "권리: 특허, 출원료 전자/출원료 서면: 면제",
+        "권리: 특허; 출원료 전자: 4만원; 출원료 서면: 6만원.",
+        "권리: 특허; 출원료 전자/출원료 서면: 면제.",
     ]
 
 
 def test_a_first_row_of_values_is_not_a_header():
-    assert rows(["출원료", "46,000원"], ["심사료", "3만원"])[1] == "심사료\t3만원"
-    assert rows(["담당", "총무과"], ["장소", "대전"])[1] == "장소\t대전"
-    assert rows(["요금표"], ["", "2024", "2025"], ["특허", "1", "2"])[2] == "특허, 2024: 1, 2025: 2"
+    assert rows(["출원료", "46,000원"], ["심사료", "3만원"])[1] == "심사료: 3만원."
+    assert rows(["담당", "총무과"], ["장소", "대전"])[1] == "장소: 대전."
+    assert (
+        rows(["요금표"], ["", "2024", "2025"], ["특허", "1", "2"])[1] == "특허; 2024: 1; 2025: 2."
+    )
 
 
 @given(st.lists(st.lists(st.text("가나1원 ", max_size=4), max_size=4), max_size=5))
@@ -126,7 +130,7 @@ def test_word_keeps_headings_numbers_insertions_and_merged_cells(tmp_path):
     document.save(tmp_path / "a.docx")
     papers, fees = cited(tmp_path / "a.docx")
     assert papers == ("a.docx, 서류", "서류\n1. 출원서\n2. 도면 3부")
-    assert fees[1].endswith("\n권리: 특허, 방법: 서면, 금액: 6만원")
+    assert fees[1].endswith("\n권리: 특허; 방법: 서면; 금액: 6만원.")
 
 
 def test_hwpx_keeps_its_sections_in_order_under_either_extension(tmp_path):
@@ -168,7 +172,7 @@ def test_a_ruled_table_in_a_pdf_keeps_each_row_with_its_header(tmp_path):
             x, y = 30 + 100 * c, 450 - 30 * r
             page += [f"{x} {y} 100 30 re S", (x + 10, y + 10, text)]
     (passage,) = read_document(write_pdf(tmp_path / "a.pdf", [[*page, (30, 380, "끝")]]))
-    assert passage.text.split("\n")[2:] == ["방법: 전자, 출원료: 4만원, 심사료: 9만원", "끝"]
+    assert passage.text.split("\n")[1:] == ["방법: 전자; 출원료: 4만원; 심사료: 9만원.", "끝"]
 
 
 def test_scanned_pages_among_others_are_named(tmp_path):
@@ -181,8 +185,9 @@ def test_scanned_pages_among_others_are_named(tmp_path):
 def test_one_form_reads_the_same_from_hangul_and_word(shared):
     hwp, word = (read_document(next(shared.glob(f"files/*.{x}")))[0].text for x in ("hwp", "docx"))
     assert len(word) > 200
-    assert "".join(hwp.split()) == "".join(word.split())
+    # syhwp flattens a table inside a cell, so that one has none of a row's punctuation.
+    assert re.sub(r"[\s;:.]", "", hwp) == re.sub(r"[\s;:.]", "", word)
 
 
 def test_a_table_that_hangul_saved_keeps_each_row_with_its_header(shared):
-    assert ", 국어: 89, 영어: 65" in read_document(shared / "files" / "table.hwpx")[0].text
+    assert "; 국어: 89; 영어: 65" in read_document(shared / "files" / "table.hwpx")[0].text

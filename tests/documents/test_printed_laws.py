@@ -176,7 +176,9 @@ def test_real_printed_laws_give_the_articles_of_the_markdown(shared, pdf, markdo
     passages = read_document(next((shared / "files").glob(pdf)))
     law = parse_statute(read_text(shared / "statutes" / markdown), "")
     assert {(p.law, p.effective_date) for p in passages} == {(law.law, day)}
-    assert {p.label for p in passages} <= {p.label for p in law.passages()}
+    cited = {p.label.removesuffix(f" ({p.source}, p. {p.page})") for p in passages}
+    assert cited <= {p.label for p in law.passages()}
+    assert all(p.label.endswith(f".pdf, p. {p.page})") for p in passages)
     found = articles(passages)
     assert sum(article.number in found for article in law.articles) >= 0.98 * len(law.articles)
     assert found["제1조"] == law.articles[0].text

@@ -1,0 +1,138 @@
+"""The lines of XLSX, CSV and TSV files, each cited by its row."""
+
+import csv
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby, islice
+from typing import Any
+
+import openpyxl
+from openpyxl.cell.rich_text import CellRichText
+from openpyxl.utils import range_boundaries
+from openpyxl.utils.escape import unescape
+
+from mrc_core.documents.cell_text import shown
+from mrc_core.documents.headers import Cell
+from mrc_core.documents.lines import TextLine, lowered, raised
+from mrc_core.documents.tables import Table
+from mrc_core.errors import MrcError
+from mrc_core.law.passage import CAPTION_CHARS
+from mrc_core.limits import MAX_DOCUMENT_CHARS, check_document_length
+
+MOST_ROWS = 1_048_576  # Excel's limit.
+_MERGED = re.compile(rb"mergeCell\s+ref=[\"']([A-Z]+[0-9]+:[A-Z]+[0-9]+)")
+_SEPARATOR = re.compile(r"\Asep=(.)(?=\r|\n)")  # Excel's own hint, on the first line.
+
+
+def xlsx_lines(content: bytes) -> list[TextLine]:
+    with warnings.catch_warnings(action="ignore"):  # Of styles and extensions that it skips.
+        sheets = visible_sheets(content, rich_text=True)
+        return [x for sheet in sheets for x in _cited(_cells(sheet), f"{sheet.title}, row")]
+
+
+def delimited_lines(text: str) -> list[TextLine]:
+    """The separator is the one that splits the most rows alike, whatever the file's extension."""
+    csv.field_size_limit(MAX_DOCUMENT_CHARS)
+    hint = _SEPARATOR.match(text)
+    text = _SEPARATOR.sub("", text).replace("\0", " ")
+    delimiter = hint[1] if hint else max("\t;|,", key=lambda mark: _usual_width(text, mark))
+    rows: list[list[str]] = []
+    try:
+        rows.extend(_reader(text, delimiter, strict=True))
+    except csv.Error as error:
+        if "expected after" not in str(error) and delimiter != "\t":
+            raise MrcError(f"row {len(rows) + 1}: a cell's quotes are not closed.") from error
+        # Plain TSV has no quoting, and a cell may begin with a quoted word: "발명"이란?
+        rows = list(_reader(text, delimiter, quoting=csv.QUOTE_NONE if delimiter == "\t" else 0))
+    _, usual = _usual_width(text, delimiter)
+    # The header may be the one row whose commas are all separators.
+    width = next((len(r) for r in rows if len(r) >= usual or _names_columns(r)), 0)
+    for number, row in enumerate(rows, 1):
+        if usual and any(cell.strip() for cell in row[width:]):
+            raise MrcError(
+                f"row {number} has {len(row)} cells, and the table {width}. "
+                f"A cell with {delimiter!r} in it goes inside quotes."
+            )
+    rows = rows if usual else [[delimiter.join(row)] for row in rows]
+    cells = (Cell(r, c, words) for r, row in enumerate(rows, 1) for c, words in enumerate(row))
+    return list(_cited(cells, "row"))
+
+
+def visible_sheets(content: bytes, *, rich_text: bool = False) -> list[Any]:
+    """A formula's cell holds the value that was saved with it."""
+    book = openpyxl.load_workbook(
+        io.BytesIO(content), read_only=True, data_only=True, keep_links=False, rich_text=rich_text
+    )
+    sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    for sheet in sheets:
+        sheet.reset_dimensions()  # Some programs write a wrong size, and rows would be lost.
+    return sheets
+
+
+def merged_ranges(sheet: Any) -> list[tuple[int, int, int, int]]:
+    """Left, top, right and bottom, from 1. A read-only sheet does not list them itself."""
+    with sheet._get_source() as source:
+        return [range_boundaries(x.decode()) for x in sorted(set(_MERGED.findall(source.read())))]
+
+
+def _cells(sheet: Any) -> Iterator[Cell]:
+    merged = {(top, left): (bottom, right) for left, top, right, bottom in merged_ranges(sheet)}
+    length = 0
+    for number, row in enumerate(islice(sheet.iter_rows(), MOST_ROWS), 1):
+        for column, cell in enumerate(row, 1):
+            if cell.value is not None and not cell.font.strike:
+                text = _text(cell)
+                check_document_length(length := length + len(text) + 1)
+                bottom, right = merged.get((number, column), (number, column))
+                size = bottom - number + 1, right - column + 1
+                yield Cell(number, column, text, *size, header=bool(cell.font.bold))
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell.value, CellRichText):
+        runs = [(str(run), getattr(run, "font", None)) for run in cell.value]
+        return lowered(
+            "".join(
+                raised(words) if font and font.vertAlign == "superscript" else unescape(words)
+                for words, font in runs
+                if not (font and font.strike)
+            )
+        )
+    if isinstance(cell.value, str):
+        return str(unescape(cell.value))
+    return shown(cell.value, cell.number_format)
+
+
+def _cited(cells: Iterable[Cell], prefix: str) -> Iterator[TextLine]:
+    """Each row is a passage, so each repeats the title and the unit that stand above the table."""
+    caption: list[TextLine] = []
+    in_table = False
+    for number, found in groupby(Table().lines(cells), lambda pair: pair[0]):
+        lines = [line for _, line in found]
+        if lines[0].row:
+            lines, in_table = [*caption, *lines], True
+        elif not lines[0].question:
+            caption, in_table = ([] if in_table else caption[-1:]) + lines[-1:], False
+            while sum(len(line.text) for line in caption) > CAPTION_CHARS:
+                del caption[0]
+        yield from (replace(line, place=f"{prefix} {number}") for line in lines)
+
+
+def _names_columns(row: list[str]) -> bool:
+    return len(row) > 1 and all(Cell(0, 0, words).is_name for words in row)
+
+
+def _reader(text: str, delimiter: str, **dialect: Any) -> Iterator[list[str]]:
+    lines = io.StringIO(text, newline="")
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", **dialect)
+
+
+def _usual_width(text: str, delimiter: str) -> tuple[int, int]:
+    """How many of the first rows have the commonest number of cells above one, and that number."""
+    rows = islice(_reader(text[:100_000], delimiter), 100)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))
