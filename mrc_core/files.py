@@ -4,14 +4,20 @@ import codecs
 import hashlib
 import json
 import os
+import platform
+import re
+import shutil
+import tempfile
 import uuid
+import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import filelock
+import psutil
 
 from mrc_core.errors import MrcError
 from mrc_core.limits import MAX_FILE_BYTES
@@ -145,6 +151,29 @@ def check_format(found: object, supported: int, what: str) -> None:
         )
 
 
+def check_writable(path: Path) -> None:
+    """Refuse, before the work is done, a file that `replacing` could not write."""
+    if path.is_dir():
+        raise MrcError(f"{path} is a folder; name a file.")
+    try:
+        if path.is_file() or not path.exists():
+            nearest = next(folder for folder in path.resolve().parents if folder.exists())
+            tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise MrcError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def temporary_path(folder: Path, suffix: str = "") -> Path:
+    """A new name that tells its owner. What killed processes left in the folder is removed."""
+    machine = f"{zlib.crc32(platform.node().encode()):08x}"  # Machines may share a folder.
+    for path in folder.glob(f".{machine}-*.tmp*"):
+        owner = re.match(r"\.\w+-(\d{1,9})-[0-9a-f]{32}\.tmp", path.name)
+        if owner and not psutil.pid_exists(int(owner[1])):
+            with suppress(OSError):  # Another process may have been quicker.
+                (shutil.rmtree if path.is_dir() else os.unlink)(path)
+    return folder / f".{machine}-{os.getpid()}-{uuid.uuid4().hex}.tmp{suffix}"
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary file that takes the place of `path` only if the block succeeds."""
@@ -154,7 +183,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield path
         return
     target = path.resolve()
-    temporary = target.with_name(f".{uuid.uuid4().hex}.tmp{path.suffix}")
+    temporary = temporary_path(target.parent, path.suffix)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         temporary.touch()

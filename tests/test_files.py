@@ -89,3 +89,10 @@ def test_a_write_keeps_a_link_and_the_files_mode(tmp_path):
 def test_a_folder_is_not_written_over(tmp_path):
     with pytest.raises(MrcError, match="is a folder"):
         write_text(tmp_path, "글")
+
+
+def test_a_write_leaves_a_living_processs_temporary_file_alone(tmp_path):
+    with replacing(tmp_path / "a.txt") as temporary:
+        temporary.write_text("first")
+        write_text(tmp_path / "b.txt", "second")
+    assert [read_text(path) for path in sorted(tmp_path.iterdir())] == ["first", "second"]

@@ -30,10 +30,10 @@ def token_errors(
 ) -> None:
     """Token errors of a data set, on multilingual BERT's vocabulary."""
     from mrc_core.analysis import recorded
-    from mrc_core.analysis.token_errors import PAPER_VOCABULARY, count_token_errors
+    from mrc_core.analysis.token_errors import count_token_errors
     from mrc_core.analysis.token_report import make_report
     from mrc_core.data.dataset import read_dataset
-    from mrc_core.runtime.checkpoint import load_vocabulary
+    from mrc_core.runtime.checkpoint import PAPER_VOCABULARY, load_vocabulary
     from tools import result_files
 
     records, vocabulary = read_dataset(data), load_vocabulary(PAPER_VOCABULARY)

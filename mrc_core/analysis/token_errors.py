@@ -14,7 +14,6 @@ from mrc_core.text.morphemes import Analyzer
 from mrc_core.text.tokenizer import Tokenizer, Tokens
 from mrc_core.text.vocabulary import Vocabulary
 
-PAPER_VOCABULARY = "google-bert/bert-base-multilingual-cased"
 FAILURE_COLUMNS = ("analyzer", "level", "id", "question", "gold", "tokens", "before", "after")
 
 

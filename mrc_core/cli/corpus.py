@@ -101,10 +101,9 @@ def report(
     as_json: options.AsJson = False,
 ) -> None:
     """Compare vocabularies by unknown tokens, tokens per word and token errors."""
-    from mrc_core.analysis.token_errors import PAPER_VOCABULARY
     from mrc_core.analysis.vocabulary_report import on_questions, on_texts
     from mrc_core.data.dataset import read_dataset
-    from mrc_core.runtime.checkpoint import load_vocabulary
+    from mrc_core.runtime.checkpoint import PAPER_VOCABULARY, load_vocabulary
     from mrc_core.training.corpus.store import Corpus
 
     if not (folder or data):

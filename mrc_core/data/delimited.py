@@ -15,6 +15,7 @@ from mrc_core.errors import MrcError
 _HEAD = 2**20  # The characters in which the header is looked for.
 # A spreadsheet runs a cell that begins so. An apostrophe goes before it, and comes off on reading.
 _FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]|'*[\t\r]")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 
 
 def read_delimited(text: str, where: str) -> list[Row]:
@@ -34,12 +35,16 @@ def to_delimited(table: Sequence[Sequence[str]], delimiter: str) -> bytes:
     file = io.StringIO(newline="")
     # All is quoted, so that no cell comes apart where Excel's separator is another.
     csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL).writerows(
-        ["'" + cell if _FORMULA.match(cell) else cell for cell in cells] for cells in table
+        map(_escaped, cells) for cells in table
     )
     try:
         return file.getvalue().encode("utf-8-sig")
     except UnicodeEncodeError as error:
         raise MrcError("The data set has a lone surrogate, which only JSON can hold.") from error
+
+
+def _escaped(cell: str) -> str:
+    return "'" + cell if _FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell) else cell
 
 
 def _dialect(text: str, where: str) -> tuple[str, bool]:

@@ -54,7 +54,14 @@ def read_workbook(path: Path) -> list[Row]:
     rows: list[Row] = []
     for title, place in headers.items():
         lines = sheets[title]
-        rows += table_rows(lines[place][1], lines[place + 1 :], f"{path}, sheet {title!r}")
+        own = list(table_rows(lines[place][1], lines[place + 1 :], f"{path}, sheet {title!r}"))
+        ids = _ids(rows + own)
+        if not set(ids[: len(rows)]).isdisjoint(ids[len(rows) :]):  # Each sheet counts from 1.
+            own = [
+                {**row, "id": f"{title}-{key}"}
+                for row, key in zip(own, ids[len(rows) :], strict=True)
+            ]
+        rows += own
     return rows
 
 
@@ -82,6 +89,10 @@ def to_workbook(table: Sequence[Sequence[str]]) -> bytes:
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()
+
+
+def _ids(rows: Sequence[Row]) -> list[str]:
+    return [str(row.get("id", number)).strip() for number, row in enumerate(rows, 1)]
 
 
 def _lines(sheet: Any) -> list[Line]:

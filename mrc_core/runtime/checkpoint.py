@@ -14,6 +14,7 @@ from mrc_core.files import read_json, read_text, write_text
 from mrc_core.paths import cache_dir, resource
 from mrc_core.text.vocabulary import Vocabulary
 
+PAPER_VOCABULARY = "google-bert/bert-base-multilingual-cased"
 ADAPTER_CONFIG = "adapter_config.json"
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
 TOKENIZER_FILES = (
@@ -138,7 +139,7 @@ def find_checkpoint(
 def load_vocabulary(source: str | Path) -> Vocabulary:
     """A vocabulary from a hub name, a folder, a `tokenizer.json` or a cased `vocab.txt`."""
     _check_length(source)
-    path = Path(source)
+    path = resource("assets", "multilingual-bert") if source == PAPER_VOCABULARY else Path(source)
     if (path / "tokenizer.json").is_file():
         path /= "tokenizer.json"
     elif (path / "vocab.txt").exists() and not any(path.glob("tokenizer*.json")):
@@ -212,8 +213,14 @@ def _folder(name: str, revision: str | None, weights: bool) -> Path:
 
     # The hub's cache does not say whether a download was complete, so we note those that were.
     done = cache_dir() / "downloads" / re.sub(r"[^\w.-]", "--", f"{name}@{revision}@{weights}")
-    if done.exists() and _is_complete(known := Path(done.read_text("utf-8")), weights):
-        return known
+    notes = [done] if done.exists() else []
+    if not weights:  # Any download of the model has its tokenizer.
+        version = re.escape(revision) if revision else "[^-]+"
+        pattern = f"{re.escape(name.replace('/', '--'))}--{version}--True"
+        notes += [path for path in done.parent.glob("*") if re.fullmatch(pattern, path.name)]
+    for path in notes:
+        if _is_complete(known := Path(path.read_text("utf-8")), weights):
+            return known
 
     import huggingface_hub
 

@@ -23,6 +23,7 @@ def load_pretrained(
             checkpoint.base,
             use_safetensors=True,
             trust_remote_code=False,
+            use_kernels=False,  # On a GPU it would download code from the hub, and run it.
             output_loading_info=True,
             **({"dtype": torch.float32} | options),
         )

@@ -1,6 +1,7 @@
 """An index on disk: one file, which is replaced whole and read whole."""
 
 import json
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ import safetensors
 from safetensors.numpy import load, save
 
 from mrc_core.errors import MrcError, first_line
-from mrc_core.files import check_format, replacing
+from mrc_core.files import check_format, check_writable, replacing
 from mrc_core.law.passage import Passage
 from mrc_core.paths import cache_dir
 from mrc_core.search.bm25 import Tables
@@ -32,12 +33,12 @@ class Stored:
 
 
 def check_output(folder: Path) -> None:
-    """Refuse to write over anything but an index."""
-    if not folder.exists() or (folder / INDEX_FILE).is_file():
-        return
+    """Refuse to write over anything but an index, or where nothing can be written."""
     # A dot file may be what a killed first run left.
-    if not folder.is_dir() or any(folder.glob("[!.]*")):
+    in_use = any(folder.glob("[!.]*")) if folder.is_dir() else folder.exists()
+    if in_use and not (folder / INDEX_FILE).is_file():
         raise MrcError(f"{folder} exists and is not an index; choose another folder.")
+    check_writable(folder / INDEX_FILE)
 
 
 def write_index(folder: Path, stored: Stored) -> None:
@@ -49,8 +50,9 @@ def write_index(folder: Path, stored: Stored) -> None:
         "passages": [passage.to_json() for passage in stored.passages],
     }
     encoded = json.dumps(header, ensure_ascii=False).encode(errors="backslashreplace")
+    arrays = stored.tables | {"header": np.frombuffer(encoded, np.uint8)}
     with replacing(folder / INDEX_FILE) as temporary:
-        temporary.write_bytes(save(stored.tables | {"header": np.frombuffer(encoded, np.uint8)}))
+        temporary.write_bytes(save(arrays | {"checksum": np.array([_checksum(arrays)], np.uint32)}))
 
 
 def read_index(folder: Path) -> Stored:
@@ -59,8 +61,12 @@ def read_index(folder: Path) -> Stored:
         raise MrcError(f"{folder} is not an index; `mrc index PATH -o DIR` builds one.")
     try:
         tables = load(path.read_bytes())
+        checksum = tables.pop("checksum", None)  # The first release wrote none.
+        whole = checksum is None or checksum.tolist() == [_checksum(tables)]
         header = json.loads(tables.pop("header").tobytes())
         check_format(header.get("format_version"), FORMAT_VERSION, f"The index {folder}")
+        if not whole:
+            raise ValueError("its checksum does not match")
         passages = [Passage.from_json(fields) for fields in header["passages"]]
         return Stored(passages, header["with_handbook"], header["knowledge"], tables)
     except OSError as error:
@@ -69,6 +75,14 @@ def read_index(folder: Path) -> Stored:
         raise MrcError(
             f"The index {folder} is damaged; build it again ({first_line(error)})."
         ) from error
+
+
+def _checksum(arrays: Tables) -> int:
+    checksum = 0
+    for name, array in sorted(arrays.items()):
+        checksum = zlib.crc32(f"{name} {array.dtype} {array.shape}".encode(), checksum)
+        checksum = zlib.crc32(np.ascontiguousarray(array).data, checksum)
+    return checksum
 
 
 def cached_tables(name: str, build: Callable[[], Tables]) -> Tables:

@@ -1,6 +1,5 @@
 """The Gradio demo: asking and the tokenizer comparison, each also an API endpoint."""
 
-import os
 from dataclasses import asdict
 from typing import Any
 
@@ -75,7 +74,7 @@ def build(access: Access) -> gr.Blocks:
 
     private = {"api_visibility": "private"}
     html = {"apply_default_css": False}
-    with gr.Blocks(title=" · ".join(WORDS["app.name"].values()), analytics_enabled=False) as demo:
+    with gr.Blocks(title=" · ".join(WORDS["app.name"].values())) as demo:
         with gr.Row():
             part(gr.Markdown, {"value": "demo.title"}, scale=3)
             languages = [(name, code) for code, name in LANGUAGES.items()]
@@ -128,8 +127,6 @@ def build(access: Access) -> gr.Blocks:
 
 
 def serve(host: str, port: int) -> None:
-    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     service.warm_up()
     build(Access(is_public(host))).launch(
         server_name=f"[{host}]" if ":" in host else host,

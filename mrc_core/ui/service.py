@@ -19,7 +19,7 @@ from mrc_core.paths import resource
 from mrc_core.reader.answer import Answer
 from mrc_core.reader.reader import Reader
 from mrc_core.reader.window_cache import WindowCache
-from mrc_core.runtime.checkpoint import load_vocabulary
+from mrc_core.runtime.checkpoint import PAPER_VOCABULARY, load_vocabulary
 from mrc_core.search.index import Index, default_index_dir
 from mrc_core.text.analyzers import ANALYZER_NAMES, get_analyzer, make_analyzer
 from mrc_core.text.morphemes import Analyzer
@@ -28,11 +28,11 @@ from mrc_core.ui.hosting import SENTENCE_CHARS, Access
 from mrc_core.ui.wording import Wording
 
 VOCABULARIES = {
-    "multilingual BERT": "google-bert/bert-base-multilingual-cased",
+    "multilingual BERT": PAPER_VOCABULARY,
     "XLM-R": "FacebookAI/xlm-roberta-base",
 }
 
-_LOADING = {name: threading.Lock() for name in ("reader", "index", "vocabulary", "analyzers")}
+_LOADING: dict[str, threading.Lock] = {}
 _READING = threading.BoundedSemaphore(2)  # More at once would take memory and gain no time.
 _LONG_JOB = threading.Lock()
 _PLAUSIBLE = 0.05  # A runner-up under this confidence is mostly a fragment, such as `이다`.
@@ -131,13 +131,13 @@ def compare(sentence: str, pieces: Vocabulary) -> list[Breakdown]:
 def reader(model: str | None = None) -> Reader:
     """By default the server's own: MRC_MODEL, or the shipped one. A retrained folder loads anew."""
     model = model or os.environ.get("MRC_MODEL") or None
-    with _LOADING["reader"]:
+    with _loading(f"reader {model}"):
         return _reader(model, _changed(model))
 
 
 def index() -> Index:
     folder = os.environ.get("MRC_INDEX") or None
-    with _LOADING["index"]:
+    with _loading("index"):
         return _index(folder, _changed(folder or default_index_dir()))
 
 
@@ -146,13 +146,13 @@ def holdings() -> Holdings:
 
 
 def vocabulary(source: str) -> Vocabulary:
-    with _LOADING["vocabulary"]:
+    with _loading(f"vocabulary {source}"):
         return _vocabulary(VOCABULARIES.get(source, source), _changed(source))
 
 
 def analyzers() -> tuple[dict[str, Analyzer], dict[str, str]]:
     """Those that are installed, and for each of the others what it needs."""
-    with _LOADING["analyzers"]:
+    with _loading("analyzers"):
         return _analyzers()
 
 
@@ -178,6 +178,11 @@ def long_job(access: Access) -> Iterator[None]:
     finally:
         if access.public:
             _LONG_JOB.release()
+
+
+def _loading(what: str) -> threading.Lock:
+    """A slow download holds up only those who wait for the same thing."""
+    return _LOADING.setdefault(what, threading.Lock())
 
 
 @lru_cache(maxsize=2)

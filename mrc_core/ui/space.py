@@ -4,7 +4,6 @@ import json
 import re
 import shutil
 import sys
-import tempfile
 import tomllib
 from importlib import metadata
 from pathlib import Path
@@ -13,7 +12,7 @@ import yaml
 
 import mrc_core
 from mrc_core.errors import MrcError
-from mrc_core.files import check_format, read_json
+from mrc_core.files import check_format, read_json, temporary_path
 from mrc_core.paths import resource
 from mrc_core.search.store import INDEX_FILE, read_index
 from mrc_core.ui.hosting import PUBLIC_LIMITS
@@ -36,7 +35,9 @@ _OURS = (
     ".gitignore",
     MARKER,
 )
-_UNUSED = {"gradio": {"streamlit", "plotly"}, "docker": {"gradio"}}
+_UNUSED = {"gradio": {"streamlit", "plotly", "mcp"}, "docker": {"gradio", "mcp"}}
+# A Gradio Space also installs `gradio[oauth,mcp]` and `spaces`, which cap these.
+_UNPINNED = {"gradio": {"pydantic", "psutil"}, "docker": set()}
 _ANALYZERS = {"gradio": ["kiwipiepy"], "docker": ["kiwipiepy", "konlpy"]}
 
 _APP = '''\
@@ -95,8 +96,10 @@ answer. This is information, not legal advice. Do not enter an invention that is
 `mrc space` wrote this folder. To publish it, create a Space with the {sdk} SDK and run here:
 
 ```sh
-hf upload USER/SPACE . --repo-type space
+hf upload USER/SPACE . --repo-type space --delete "index/*" --delete "mrc_core/*"
 ```
+
+Without `--delete`, an index that you have since left out would stay on the Space.
 """
 
 
@@ -107,19 +110,19 @@ def write_space(folder: Path, *, sdk: str = "gradio", index: Path | None = None)
     _check_target(folder)
     if index:
         read_index(index)
+    draft = temporary_path(folder.resolve().parent)
     try:
-        folder.resolve().parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".space", dir=folder.resolve().parent) as scratch:
-            draft = Path(scratch)
-            _fill(draft, sdk, index)
-            folder.mkdir(exist_ok=True)
-            for name in _OURS:
-                if (folder / name).exists():
-                    (folder / name).rename(draft / f"old-{name}")
-                if (draft / name).exists():
-                    (draft / name).rename(folder / name)
+        _fill(draft, sdk, index)
+        folder.mkdir(exist_ok=True)
+        for name in _OURS:
+            if (folder / name).exists():
+                (folder / name).rename(draft / f"old-{name}")
+            if (draft / name).exists():
+                (draft / name).rename(folder / name)
     except OSError as error:
         raise MrcError(f"Cannot write {folder}: {error.strerror or error}.") from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def requirements(sdk: str) -> list[str]:
@@ -130,7 +133,11 @@ def requirements(sdk: str) -> list[str]:
     else:
         needed = [line for line in metadata.requires("patent-mrc") or () if "extra ==" not in line]
     lines = {re.split(r"[^\w.-]", line)[0].lower(): line for line in [*needed, *_ANALYZERS[sdk]]}
-    return [_pinned(name, line) for name, line in sorted(lines.items()) if name not in _UNUSED[sdk]]
+    return [
+        line if name in _UNPINNED[sdk] else _pinned(name, line)
+        for name, line in sorted(lines.items())
+        if name not in _UNUSED[sdk]
+    ]
 
 
 def _check_target(folder: Path) -> None:

@@ -1,10 +1,10 @@
 import pytest
 
-from mrc_core.analysis.token_errors import PAPER_VOCABULARY, count_token_errors
+from mrc_core.analysis.token_errors import count_token_errors
 from mrc_core.data.dataset import read_dataset
 from mrc_core.data.records import Gold, Record
 from mrc_core.errors import MrcError
-from mrc_core.runtime.checkpoint import load_vocabulary
+from mrc_core.runtime.checkpoint import PAPER_VOCABULARY, load_vocabulary
 from mrc_core.text.analyzers import get_analyzer, make_analyzer
 
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from mrc_core import limits
 from mrc_core.data.dataset import read_any_rows, read_dataset
+from mrc_core.data.delimited import to_delimited
 from mrc_core.data.formats import SUFFIXES, dataset_bytes, write_dataset
 from mrc_core.data.records import Gold, Record
 from mrc_core.documents.cell_text import shown
@@ -141,6 +142,23 @@ def test_a_workbook_reads_like_the_csv_from_any_sheet(tmp_path):
     hidden = book.copy_worksheet(sheet)
     hidden.sheet_state = "hidden"
     assert from_book(tmp_path, book) == WANTED
+
+
+@pytest.mark.parametrize("first", [["번호", "질문"], ["메모", "질문"]])
+def test_sheets_that_each_number_from_one_keep_all_their_rows(tmp_path, first):
+    book = workbook(first, [1, "언제?"], [2, "왜?"])
+    for title, numbers in ("상표", (1, 2, 3)), ("디자인", (11,)):
+        sheet = book.create_sheet(title)
+        for row in ["번호", "질문"], *([number, "누가?"] for number in numbers):
+            sheet.append(row)
+    ids = [record.id for record in from_book(tmp_path, book)]
+    assert ids == ["1", "2", "상표-1", "상표-2", "상표-3", "11"]
+
+
+def test_a_negative_number_is_exported_as_a_number():
+    numbers, formulas = ["-4.53", "-7", "-1e-05"], ["-1+1", "-1-A1", "-4.5\n=A1", "'-7"]
+    content = to_delimited([numbers + formulas], ",").decode("utf-8-sig")
+    assert next(csv.reader(io.StringIO(content))) == numbers + [f"'{f}" for f in formulas]
 
 
 def test_a_merged_passage_belongs_to_each_of_its_questions(tmp_path):

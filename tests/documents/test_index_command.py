@@ -74,6 +74,13 @@ def test_a_kill_while_writing_leaves_the_old_index_whole(folder):
     assert indexed(folder) == OLD
     index([folder], folder / "index")
     assert "석 달" in indexed(folder)[0]
+    assert len(list((folder / "index").iterdir())) == 1
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_any_reading(folder, monkeypatch):
+    monkeypatch.setattr("mrc_core.documents.reading.read_documents", None)
+    with pytest.raises(MrcError, match="Cannot write"):
+        index([folder], folder / "a.txt" / "index")
 
 
 def test_a_folder_that_is_not_an_index_is_never_overwritten(mrc, tmp_path):

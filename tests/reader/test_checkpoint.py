@@ -8,7 +8,7 @@ from checks import assert_refused
 from safetensors.torch import load_file, save_file
 
 from mrc_core import MrcError, Reader
-from mrc_core.runtime.checkpoint import find_checkpoint, load_vocabulary
+from mrc_core.runtime.checkpoint import PAPER_VOCABULARY, find_checkpoint, load_vocabulary
 
 
 @pytest.fixture
@@ -164,3 +164,15 @@ def test_a_downloaded_model_is_found_again_without_the_hub(monkeypatch):
     first = find_checkpoint()
     monkeypatch.setattr("huggingface_hub.snapshot_download", None)
     assert find_checkpoint() == first
+
+
+def test_the_explorers_vocabularies_need_no_download_of_their_own(monkeypatch, tmp_path):
+    monkeypatch.setenv("MRC_CACHE", str(tmp_path))
+    find_checkpoint()
+    monkeypatch.setattr("huggingface_hub.snapshot_download", None)
+    sizes = {PAPER_VOCABULARY: 119_547, "FacebookAI/xlm-roberta-base": 250_002}
+    assert {name: load_vocabulary(name).backend.get_vocab_size() for name in sizes} == sizes
+
+
+def test_a_loaded_model_takes_no_kernels_from_the_hub(model):
+    assert not Reader.load(model, backend="torch").backend.model.train().use_kernels

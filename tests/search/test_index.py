@@ -1,11 +1,13 @@
 import json
+import random
 import unicodedata
+from contextlib import suppress
 from dataclasses import replace
 
 import laws
 import numpy as np
 import pytest
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load, load_file, save_file
 
 from mrc_core import Index, MrcError
 from mrc_core.law.passage import Passage
@@ -99,6 +101,31 @@ def test_a_cut_off_index_is_called_damaged(index, tmp_path):
     path.write_bytes(path.read_bytes()[:-100])
     with pytest.raises(MrcError, match="damaged"):
         Index.load(tmp_path)
+
+
+def test_a_damaged_byte_anywhere_is_refused_or_changes_nothing(index, tmp_path):
+    index.save(tmp_path)
+    path, chooser = tmp_path / store.INDEX_FILE, random.Random(0)
+    content, whole = path.read_bytes(), store.read_index(tmp_path)
+    described = 8 + int.from_bytes(content[:8], "little")  # The arrays' names, types and shapes.
+    for place in chooser.sample(range(described), 150) + chooser.sample(range(len(content)), 150):
+        damaged = bytearray(content)
+        damaged[place] ^= 1 << chooser.randrange(8)
+        path.write_bytes(damaged)
+        with suppress(MrcError):
+            read = store.read_index(tmp_path)
+            assert read.passages == whole.passages
+            np.testing.assert_equal(
+                {name: read.tables[name] for name in whole.tables}, whole.tables
+            )
+
+
+def test_an_index_without_a_checksum_opens(index, tmp_path):
+    index.save(tmp_path)
+    arrays = load((tmp_path / store.INDEX_FILE).read_bytes())
+    del arrays["checksum"]
+    save_file(arrays, tmp_path / store.INDEX_FILE)
+    assert Index.load(tmp_path).search("특허 출원료") == index.search("특허 출원료")
 
 
 def test_search_command_prints_citations(mrc, index, tmp_path):

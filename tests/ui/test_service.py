@@ -1,4 +1,5 @@
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -82,3 +83,22 @@ def test_a_rebuilt_index_is_picked_up(tmp_path, monkeypatch):
         Index.build([Passage(text)]).save(tmp_path)
         assert [passage.text for passage in service.index().passages] == [text]
     assert service.index() is service.index()
+
+
+def test_one_visitors_slow_download_holds_up_no_other(monkeypatch):
+    asked, replied = threading.Event(), threading.Event()
+
+    def slow_hub(*_, **__):
+        asked.set()
+        replied.wait()
+        raise OSError("timed out")
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", slow_hub)
+    with ThreadPoolExecutor(2) as pool:
+        slow = pool.submit(service.vocabulary, "someone/slow")
+        try:
+            assert asked.wait(60)
+            assert pool.submit(service.vocabulary, "multilingual BERT").result(60)
+        finally:
+            replied.set()
+    assert isinstance(slow.exception(), MrcError)

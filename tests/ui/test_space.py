@@ -1,17 +1,21 @@
 import json
 import os
+import shlex
 import socket
 import subprocess
 import sys
+from importlib import metadata
 
 import pytest
 import yaml
 from checks import assert_refused
+from huggingface_hub.utils import filter_repo_objects
+from packaging.requirements import Requirement
 
 from mrc_core.errors import MrcError
 from mrc_core.law.passage import Passage
 from mrc_core.search.index import Index
-from mrc_core.ui.space import write_space
+from mrc_core.ui.space import requirements, write_space
 
 
 def card(folder):
@@ -56,6 +60,23 @@ def test_a_docker_space_serves_the_app_with_its_index(tmp_path):
         assert words in dockerfile
     for name in "app.py", "pages/5_Label.py", ".streamlit/config.toml":
         assert (folder / "mrc_core" / "_files" / name).is_file()
+
+
+def test_the_upload_command_takes_a_withdrawn_index_off_the_space(tmp_path):
+    write_space(tmp_path)
+    lines = (tmp_path / "README.md").read_text("utf-8").splitlines()
+    words = shlex.split(next(line for line in lines if line.startswith("hf upload")))
+    patterns = [words[place + 1] for place, word in enumerate(words) if word == "--delete"]
+    earlier = ["index/index.safetensors", "mrc_core/ui/gone.py", "notes.txt"]
+    assert list(filter_repo_objects(earlier, allow_patterns=patterns)) == earlier[:2]
+
+
+def test_the_requirements_leave_room_for_the_extras_that_spaces_adds():
+    ours = {wanted.name: wanted.specifier for wanted in map(Requirement, requirements("gradio"))}
+    for theirs in map(Requirement, metadata.requires("gradio")):
+        if theirs.marker and theirs.name in ours:
+            both = ours[theirs.name] & theirs.specifier
+            assert any(bound.version in both for bound in both), theirs
 
 
 def test_a_folder_of_other_things_is_left_alone(tmp_path):
