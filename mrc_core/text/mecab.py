@@ -9,12 +9,10 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-import mecab
-from mecab.utils import create_lattice
-
 from mrc_core.errors import MrcError
 from mrc_core.files import read_text, replacing
 from mrc_core.paths import cache_dir
+from mrc_core.text import mecab_binding
 from mrc_core.text.morphemes import Analyzer, Tagged, locate
 from mrc_core.text.normalize import normalize
 
@@ -34,7 +32,7 @@ class Mecab(Analyzer):
             sorted({word for term in terms for word in normalize(term).text.split()})
         )
         dictionary = _compile(self.terms) if self.terms else None
-        self._tagger = mecab.MeCab(user_dictionary_path=dictionary)._tagger
+        self._parse = mecab_binding.load_parser(dictionary)
 
     @classmethod
     def from_file(cls, path: Path) -> "Mecab":
@@ -42,11 +40,10 @@ class Mecab(Analyzer):
         return cls(read_text(path).splitlines())
 
     def tag(self, text: str) -> Iterable[Tagged]:
-        # Not `MeCab.parse`: its spans drift, and it spends most of its time on unused features.
-        lattice = create_lattice(text)
-        if not self._tagger.parse(lattice):
-            raise MrcError(f"Mecab failed: {lattice.what()}")
-        return locate(text, _SURFACE_AND_TAG.findall(lattice.to_string()))
+        try:
+            return locate(text, _SURFACE_AND_TAG.findall(self._parse(text)))
+        except RuntimeError as error:
+            raise MrcError(f"Mecab failed: {error}") from error
 
 
 def _compile(terms: tuple[str, ...]) -> Path:
@@ -62,8 +59,7 @@ def _compile(terms: tuple[str, ...]) -> Path:
                 for term in terms
             )
         # In its own process, because the compiler exits on an error.
-        command = [sys.executable, "-m", "mecab", "dict-index"]
-        command += ["--userdic", str(compiled), str(source)]
+        command = [sys.executable, "-P", mecab_binding.__file__, str(source), str(compiled)]
         done = subprocess.run(command, capture_output=True, cwd=folder, check=False)
         if done.returncode:
             reason = " ".join(done.stderr.decode(errors="replace").split())[-200:]
