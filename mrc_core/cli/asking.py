@@ -93,37 +93,32 @@ def predict(
     terms: options.Terms = None,
     backend: options.Backend = "auto",
 ) -> None:
-    """Answer every question of a data set, from its passage or from an index."""
-    from mrc_core.consult.predict import predict as predict_records
-    from mrc_core.data.dataset import read_dataset
+    """Answer every question of a data set, from its passage or from an index.
+
+    The exit status is 3 if some rows could not be used. Run it again to resume.
+    """
+    from mrc_core.consult.predict import answerable_records, predict_into
+    from mrc_core.data.journal import Journal
     from mrc_core.files import write_json, write_text
-    from mrc_core.progress import track
+    from mrc_core.progress import note
     from mrc_core.search.index import Index
 
     options.check_outputs([output, details], data)
-    records = read_dataset(data, need=() if index else ("passage",), statutes=statutes or ())
+    records, problems = answerable_records(data, statutes=statutes or (), passages=not index)
+    for problem in problems:
+        note(f"mrc: skipped row {problem}")
     searched = Index.load(index) if index else None
-    reader = _reader(model, backend, terms)
-    results = predict_records(reader, records, index=searched, always_answer=always_answer)
-    predictions, lines = {}, []
-    for record, result in zip(
-        records, track(results, "Answering", total=len(records)), strict=True
-    ):
-        predictions[record.id] = result.answers[0].span if result.answers else ""
-        if details:
-            retrieved = [
-                {
-                    "law": hit.passage.law,
-                    "article": hit.passage.article,
-                    "source": hit.passage.source,
-                }
-                for hit in result.hits
-            ]
-            line = {"id": record.id, **result.to_json(), "retrieved": retrieved}
-            lines.append(json.dumps(line, ensure_ascii=False) + "\n")
+    reader, journal = _reader(model, backend, terms), Journal(output)
+    rows = predict_into(
+        journal, reader, records, index=searched, always_answer=always_answer, backend=backend
+    )
     if details:
-        write_text(details, "".join(lines))
-    write_json(output, predictions)
+        write_text(details, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
+    best = {row["id"]: next(iter(row["answers"]), {}) for row in rows}
+    write_json(output, {key: answer.get("span", "") for key, answer in best.items()})
+    journal.remove()
+    if problems:
+        raise typer.Exit(3)
 
 
 def _reader(model: str | None, backend: str, terms: Path | None) -> "Reader":
