@@ -25,6 +25,9 @@ CHECKPOINT_FILE = "checkpoint.safetensors"
 BEST_FILE = "best.safetensors"
 
 _LOG_EVERY = 20
+_MOST_OVERFLOWS = 20  # Steps in a row whose fp16 loss is not finite.
+# The others wait while one process prepares a corpus. If one dies, the launcher ends the rest.
+_LONGEST_WAIT = timedelta(days=14)
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ def make_accelerator(precision: str) -> Accelerator:
     accelerator = Accelerator(
         cpu=not cuda,
         mixed_precision="no" if precision == "fp32" else precision,
-        kwargs_handlers=[InitProcessGroupKwargs(backend=None, timeout=timedelta(hours=2))],
+        kwargs_handlers=[InitProcessGroupKwargs(backend=None, timeout=_LONGEST_WAIT)],
     )
     if first and accelerator.num_processes > 1:
         atexit.register(accelerator.state.destroy_process_group)
@@ -86,6 +89,7 @@ def fit(
     model, optimizer = accelerator.prepare(job.model, plain_optimizer)
 
     losses: list[float] = []
+    overflows = 0
     remaining = range(progress.step, steps)
     for step in track(remaining, "Training") if accelerator.is_main_process else remaining:
         began = time.perf_counter()
@@ -105,17 +109,19 @@ def fit(
         optimizer.step()
         optimizer.zero_grad()
         mean_loss, all_tokens = accelerator.reduce(totals, "sum").tolist()
-        # In fp16 a gradient overflows now and then, and the scaler skips that step.
-        if not math.isfinite(mean_loss if accelerator.scaler else mean_loss + float(norm)):
+        # In fp16 a loss or a gradient overflows now and then, and the scaler skips that step.
+        finite = math.isfinite(mean_loss if accelerator.scaler else mean_loss + float(norm))
+        overflows = 0 if finite else overflows + 1
+        if overflows >= (min(_MOST_OVERFLOWS, steps) if accelerator.scaler else 1):
             raise MrcError(f"The loss is not finite at step {step + 1}; lower the learning rate.")
-        losses.append(mean_loss)
+        losses += [mean_loss] if finite else []
         seconds = progress.seconds + time.perf_counter() - began
         progress = Progress(step + 1, progress.tokens + round(all_tokens), seconds)
 
         if accelerator.is_main_process:
             last = progress.step == steps
             saving = last or progress.step % settings.save_every == 0
-            if saving or progress.step % _LOG_EVERY == 0:
+            if losses and (saving or progress.step % _LOG_EVERY == 0):
                 entry = {"loss": sum(losses) / len(losses), "learning_rate": rate}
                 append_log(folder, asdict(progress) | entry)
                 note(f"step {progress.step}/{steps}: loss {entry['loss']:.3f}")
@@ -124,6 +130,7 @@ def fit(
                 _keep_if_best(job, folder, progress.step)
             if saving:
                 facts = asdict(progress) | {"per_step": per_step}
+                facts |= {"scaler": accelerator.scaler.state_dict()} if accelerator.scaler else {}
                 save_state(folder / CHECKPOINT_FILE, job.model, plain_optimizer, facts)
 
     accelerator.wait_for_everyone()
@@ -190,6 +197,8 @@ def _resume(
         facts = load_state(folder / CHECKPOINT_FILE, model, optimizer)
         if facts.pop("per_step") != per_step:
             raise MrcError(f"Resume {folder} with as many processes as it began with.")
+        if (scaler := facts.pop("scaler", None)) and accelerator.scaler:
+            accelerator.scaler.load_state_dict(scaler)
         progress = Progress(**facts)
     if accelerator.is_main_process:
         rewind_log(folder, progress.step)

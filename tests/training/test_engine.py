@@ -1,3 +1,6 @@
+from datetime import timedelta
+from unittest.mock import Mock
+
 import pytest
 import torch
 from safetensors.torch import save_file
@@ -54,6 +57,48 @@ def test_a_run_that_diverges_stops_before_it_saves(tmp_path):
     with pytest.raises(MrcError, match="not finite at step 1"):
         run(tmp_path, scale=float("inf"), save_every=1)
     assert not (tmp_path / "checkpoint.safetensors").exists()
+
+
+def run_scaled(folder, overflowing=(), stop_at=None):
+    """With fp16's gradient scaler, which the CPU has too."""
+    folder.mkdir(exist_ok=True)
+    torch.manual_seed(0)
+    model, accelerator = torch.nn.Linear(3, 1), make_accelerator("fp32")
+    accelerator.scaler = torch.amp.GradScaler("cpu", init_scale=1024.0, growth_interval=7)
+
+    def loss(wrapped, index):
+        if index == stop_at:
+            raise KeyboardInterrupt
+        value = (wrapped(X[index]) - X[index, 0]).square().mean()
+        return value * (torch.inf if index in overflowing else 1), 1
+
+    settings = Optimization(learning_rate=0.1, save_every=4)
+    fit(accelerator, Job(model, len(X), loss, None), settings, folder=folder, seed=0)
+    return model, accelerator.scaler.state_dict()
+
+
+def test_fp16_skips_an_overflow_and_resumes_with_its_scale(tmp_path):
+    overflowing = {2, 4, 5, 6, 7, 23}
+    whole, scaler = run_scaled(tmp_path / "whole", overflowing)
+    assert whole.weight.isfinite().all()
+    assert torch.tensor([entry["loss"] for entry in read_log(tmp_path / "whole")]).isfinite().all()
+    with pytest.raises(KeyboardInterrupt):
+        run_scaled(tmp_path / "resumed", overflowing, stop_at=13)
+    resumed, resumed_scaler = run_scaled(tmp_path / "resumed", overflowing)
+    assert resumed_scaler == scaler
+    torch.testing.assert_close(resumed.weight, whole.weight)
+
+
+def test_fp16_that_only_overflows_ends_the_run(tmp_path):
+    with pytest.raises(MrcError, match="not finite at step 22"):
+        run_scaled(tmp_path, range(2, 24))
+
+
+def test_processes_wait_for_a_corpus_that_takes_days_to_prepare(monkeypatch):
+    made = Mock(return_value=Mock(num_processes=1))
+    monkeypatch.setattr("mrc_core.training.engine.Accelerator", made)
+    make_accelerator("fp32")
+    assert made.call_args.kwargs["kwargs_handlers"][0].timeout > timedelta(days=7)
 
 
 def test_a_checkpoint_that_does_not_fit_is_refused(tmp_path):
