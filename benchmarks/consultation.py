@@ -22,7 +22,7 @@ from mrc_core.progress import track
 from mrc_core.reader.window_cache import WindowCache
 from mrc_core.search.query import Query
 from mrc_core.search.scoring import shipped_weights, weigh
-from tools.calibration import golds_of, is_right
+from mrc_core.training.calibration import golds_of, is_right
 
 RESULTS = Path(__file__).with_name("consultation.json")
 

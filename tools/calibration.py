@@ -5,35 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from mrc_core.data.metrics import f1
 from mrc_core.data.records import Record
-from mrc_core.progress import track
-from mrc_core.reader.confidence import evidence
 from mrc_core.reader.reader import Reader
-from mrc_core.reader.settings import ReaderSettings
-from mrc_core.text.figures import figures
+from mrc_core.training.calibration import calibrate_reader
 from tools.patent_questions import PatentQuestions
-from tools.softmax_fit import fit_logistic
 
 T = TypeVar("T")
 
-RIGHT_F1 = 0.5
-_THRESHOLD = 0.35  # Low, because whoever gave the passage has it before their eyes.
 _SPAN_QUESTIONS = 230  # Of each source. The other kinds are few, and all are taken.
-
-
-def is_right(text: str, golds: Sequence[str]) -> bool:
-    """F1 over characters alone would take `2개월` for `3개월`."""
-
-    def same_figures(gold: str) -> bool:
-        ours, theirs = figures(text).keys(), figures(gold).keys()
-        return ours <= theirs or theirs <= ours
-
-    return any(f1(text, [gold]) >= RIGHT_F1 and same_figures(gold) for gold in golds)
-
-
-def golds_of(record: Record) -> list[str]:
-    return [gold.text for gold in record.answers or ()]
 
 
 def calibrate_shipped(own: PatentQuestions) -> None:
@@ -48,17 +27,6 @@ def calibrate_shipped(own: PatentQuestions) -> None:
     ]
     reader = Reader.load()
     calibrate_reader(reader, answerable + sample(unanswerable, 100)).save(reader.checkpoint.folder)
-
-
-def calibrate_reader(reader: Reader, records: Sequence[Record]) -> ReaderSettings:
-    """Platt scaling of the best span of each passage."""
-    read = [(r, reader.read([(r.question, r.passage)])[0][0]) for r in track(records, "Reading")]
-    labels = [is_right(r.passage[span.start : span.end], golds_of(r)) for r, span in read]
-    rows = [(*evidence(r.question, r.passage, span), 1.0) for r, span in read]
-    slope, overlap, intercept = fit_logistic(rows, labels)
-    return reader.settings.calibrated(
-        slope=slope, overlap=overlap, intercept=intercept, threshold=_THRESHOLD
-    )
 
 
 def held_out(own: PatentQuestions, source: str) -> list[Record]:

@@ -21,11 +21,12 @@ from mrc_core.reader.answer import make_answer
 from mrc_core.reader.reader import Reader
 from mrc_core.search.entries import EntrySearch, casebook_search
 from mrc_core.text.answer_type import answer_type
-from tools.calibration import golds_of, held_out, is_right, sample
+from mrc_core.training.calibration import golds_of, is_right
+from mrc_core.training.softmax_fit import fit_logistic, fit_softmax
+from tools.calibration import held_out, sample
 from tools.matching.examples import labelled_parts
 from tools.office_sets import load_collections, load_sheets
 from tools.patent_questions import PatentQuestions
-from tools.softmax_fit import fit_logistic, fit_softmax
 
 # An entry is true under its own question, so a bad match costs less than a wrong span.
 THRESHOLDS = {"casebook": 0.5, "faq": 0.5, "law": 0.6, "documents": 0.5}

@@ -116,6 +116,8 @@ class Consultant:
 
         options.sort(key=lambda answers: -answers[0].confidence)
         answers = [answer for option in options[:top_k] for answer in option]
+        if not self.reader.checkpoint.is_shipped:  # The rankers were fitted with that one.
+            answers = [replace(answer, calibrated=False) for answer in answers]
         return _Reply(answers, choices, closest, foreign)
 
     def _from_entry(

@@ -1,6 +1,7 @@
 """The reader: tokenize, window, score, decode."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import accumulate, islice
 from pathlib import Path
@@ -79,7 +80,7 @@ class Reader:
                 # A runner-up is never surer than the answers before it.
                 log_odds = accumulate((self.log_odds(*pair, span) for span in spans), min)
                 yield [
-                    _answer(*pair, span, confidence)
+                    self._answer(*pair, span, confidence)
                     for span, confidence in zip(spans, map(sigmoid, log_odds), strict=True)
                     if confidence >= threshold
                 ]
@@ -112,6 +113,12 @@ class Reader:
         odds, overlap = evidence(question, passage, span)
         return weights.slope * odds + weights.overlap * overlap + weights.intercept
 
+    def _answer(self, question: str, passage: str, span: ScoredSpan, confidence: float) -> Answer:
+        asked = answer_type(question)
+        whole = asked is AnswerType.YES_NO  # `받을 수 없다` alone says nothing of who cannot.
+        answer = make_answer(asked, passage, span.start, span.end, confidence, whole_sentence=whole)
+        return replace(answer, calibrated=self.settings.calibration.fitted)
+
     def _tokens(self, text: str) -> Tokens:
         short = len(text) <= _CACHED_CHARS
         return self._cached_tokens(text) if short else self.tokenizer.tokenize(text)
@@ -129,12 +136,6 @@ class Reader:
             return balance(passage, start, end)
 
         return mend
-
-
-def _answer(question: str, passage: str, span: ScoredSpan, confidence: float) -> Answer:
-    asked = answer_type(question)
-    whole = asked is AnswerType.YES_NO  # `받을 수 없다` alone says nothing of who cannot.
-    return make_answer(asked, passage, span.start, span.end, confidence, whole_sentence=whole)
 
 
 def _check(pairs: Sequence[tuple[str, str]], top_k: int) -> None:

@@ -50,6 +50,7 @@ class Calibration(Strict):
     overlap: float = 0.0
     intercept: float = 0.0
     threshold: float = Field(default=0.1, ge=0, le=1)
+    fitted: bool = False  # To this very model. Otherwise its score is not called a confidence.
     early_exit: float | None = Field(default=None, exclude=True)  # In older files, and ignored.
 
 

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from itertools import chain
 from statistics import fmean
 from typing import Any
 
@@ -14,12 +15,14 @@ from mrc_core.data.metrics import exact_match, f1
 from mrc_core.data.records import Record
 from mrc_core.errors import MrcError
 from mrc_core.files import read_text, write_text
+from mrc_core.progress import note
 from mrc_core.reader.reader import Reader
 from mrc_core.reader.settings import ReaderSettings, Tokenization
 from mrc_core.reader.torch_backend import TorchBackend, model_inputs
 from mrc_core.runtime.checkpoint import find_checkpoint
 from mrc_core.text.morphemes import Analyzer
 from mrc_core.training import runs
+from mrc_core.training.calibration import calibrate_reader, calibration_set
 from mrc_core.training.engine import Job, fit, train_once
 from mrc_core.training.examples import Example, ExampleMaker, load_file
 from mrc_core.training.models import (
@@ -57,8 +60,9 @@ def _train(
     with accelerator.main_process_first():
         base = find_checkpoint(recipe.base, revision=recipe.revision)
         if earlier := earlier_adapter(recipe.lora):
-            calibration = ReaderSettings.load(earlier.folder).calibration
-            settings = settings.model_copy(update={"calibration": calibration})
+            # Its weights still order answers and say "not found", but give no probability.
+            inherited = ReaderSettings.load(earlier.folder).calibration.model_dump()
+            settings = settings.calibrated(**inherited | {"fitted": False})
     vocabulary = base.load_vocabulary()
     model = load_for_training(AutoModelForQuestionAnswering, base, recipe, accelerator)
     reader = Reader(base, settings, vocabulary, TorchBackend(model), analyzer=analyzer)
@@ -79,6 +83,10 @@ def _train(
     )
     scores = fit(accelerator, job, recipe.training, folder=recipe.output, seed=recipe.seed)
     if accelerator.is_main_process:
+        with accelerator.autocast():
+            settings = calibrate_reader(reader, calibration_set([*chain(*held_out)]))
+        if not settings.calibration.fitted:
+            note("There is too little validation data to calibrate on: no confidence is shown.")
         # Settings first: without them a model would load as one from elsewhere.
         for folder in [recipe.output, *([recipe.output / ADAPTER_FOLDER] if recipe.lora else [])]:
             settings.save(folder)

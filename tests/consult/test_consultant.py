@@ -2,9 +2,10 @@ import json
 
 import laws
 import pytest
+import tiny
 from checks import assert_refused
 
-from mrc_core import Consultant, Index
+from mrc_core import Consultant, Index, Reader
 from mrc_core.consult.documents import ask_document
 from mrc_core.law.passage import Passage
 
@@ -142,3 +143,12 @@ def test_predict_with_an_index_needs_no_passages_and_agrees_with_ask(mrc, made_u
 )
 def test_bad_input_gets_one_line(mrc, arguments, cause):
     assert_refused(mrc("ask", *arguments), cause)
+
+
+def test_only_the_reader_that_was_calibrated_shows_a_confidence(made_up):
+    question, passage = "상표권 존속기간은 몇 년인가요?", "상표권의 존속기간은 11년이다."
+    other = Reader.load(tiny.trained_reader(), backend="torch")
+    for reader, calibrated in (made_up.reader, True), (other, False):
+        consulted = Consultant(made_up.index, reader).ask(question, always_answer=True)
+        read = reader.ask(question, passage, always_answer=True)
+        assert [consulted[0].calibrated, read[0].calibrated] == [calibrated] * 2

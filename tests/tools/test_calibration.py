@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mrc_core.consult.ranking import Candidate
-from tools.calibration import is_right
+from mrc_core.training.calibration import is_right
 from tools.rankers import Case, fit_ranker
 from tools.softmax_fit import fit_logistic, fit_softmax
 

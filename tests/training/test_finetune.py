@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from statistics import fmean
 
 import pytest
 import tiny
@@ -14,8 +15,10 @@ import transformers
 from safetensors.torch import load_file
 
 from mrc_core import MrcError, Reader
+from mrc_core.data.dataset import read_dataset
 from mrc_core.reader.settings import Calibration, ReaderSettings
 from mrc_core.text.analyzers import Basic
+from mrc_core.training.calibration import calibration_set, golds_of, is_right
 from mrc_core.training.finetune import train_reader
 from mrc_core.training.recipe import ReaderRecipe, load_recipe
 from mrc_core.training.runs import read_log
@@ -118,16 +121,38 @@ def test_lora_learns_in_bf16_with_frozen_layers(tmp_path):
         assert torch.equal(before[name], after[name]) == same
 
 
-def test_start_from_keeps_what_was_learned_and_its_calibration(tmp_path):
+def test_start_from_keeps_what_was_learned_but_claims_no_confidence(tmp_path):
     first = tiny.trained_reader("bert", True)
     earlier = shutil.copytree(first, tmp_path / "earlier")
     calibration = Calibration(slope=0.5, threshold=0.3)
-    ReaderSettings(calibration=calibration).save(earlier / "adapter")
+    ReaderSettings(calibration=calibration).calibrated(fitted=True).save(earlier / "adapter")
     lora = LORA | {"start_from": str(earlier)}
     training = BRIEF | {"learning_rate": 1e-4}
     tiny.train(tmp_path, base=str(first.parent / "base"), lora=lora, training=training)
     assert accuracy(tmp_path / "run" / "adapter") >= 0.8
     assert ReaderSettings.load(tmp_path / "run").calibration == calibration
+    reader, [row] = Reader.load(tmp_path / "run", backend="torch"), tiny.records(1)
+    assert not reader.ask(row["question"], row["context"], always_answer=True)[0].calibrated
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+def test_a_run_with_enough_validation_data_is_calibrated_on_it(tmp_path, precision):
+    first = tiny.trained_reader("bert", True)
+    dev = tiny.write_rows(tmp_path / "dev.jsonl", tiny.records(120, seed=5))
+    tiny.train(
+        tmp_path,
+        base=str(first.parent / "base"),
+        lora=LORA | {"start_from": str(first)},
+        training=BRIEF | {"learning_rate": 1e-4, "precision": precision},
+        validation={"files": [str(dev)]},
+    )
+    reader = Reader.load(tmp_path / "run" / "adapter", backend="torch")
+    records = calibration_set(read_dataset(dev))
+    assert sum(not record.answers for record in records) == 40
+    best = [reader.ask(r.question, r.passage, always_answer=True)[0] for r in records]
+    right = fmean(is_right(a.span, golds_of(r)) for a, r in zip(best, records, strict=True))
+    assert all(answer.calibrated for answer in best)
+    assert fmean(answer.confidence for answer in best) == pytest.approx(right, abs=0.03)
 
 
 @pytest.mark.parametrize("change", [{"rank": 4}, {"alpha": 8}, {"frozen_layers": 1}, {}])

@@ -1,4 +1,4 @@
-"""Fitting the few weights with which search and consultation choose among candidates."""
+"""Fitting the few weights that choose among candidates, or give a confidence."""
 
 from collections.abc import Sequence
 
