@@ -107,19 +107,19 @@ def _read(folders: Sequence[Path], warn: Warn) -> Iterator[_File]:
 
 
 def _download(url: str, warn: Warn) -> list[_File]:
-    files, failures = [], []
+    files, failures = [], {}
     with httpx.Client(timeout=30, follow_redirects=True) as client:
         for name in track(law_paths(), "Downloading"):
             try:
                 files.append(_fetch(client, url, PurePosixPath(name)))
             except (httpx.HTTPError, httpx.InvalidURL, MrcError) as error:
-                failures.append(f"Could not download {name} ({first_line(error)}).")
+                failures[name] = first_line(error)
                 if not files and isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
                     break  # No network: the others would each wait as long.
-    if not files:
-        raise MrcError(f"{failures[0]} The index is unchanged.")
-    for failure in failures:
-        warn(f"{failure} Any earlier copy is kept.")
+    for name, reason in failures.items():
+        if not files:
+            raise MrcError(f"Could not download {name} ({reason}). The index is unchanged.")
+        warn(f"Could not download {name} ({reason}). Any earlier copy is kept.")
     return files
 
 
