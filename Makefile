@@ -1,7 +1,12 @@
 # `make ask` and `make test` set up .venv first, if they have to.
 PYTHON ?= python3
 Q ?= 특허 심사청구는 출원하고 몇 년 안에 해야 하나요?
+# PyPI's torch for Linux brings 3 GB of CUDA libraries, so the CPU build comes from PyTorch's own
+# index. With TORCH_INDEX= or where that cannot be reached, pip's usual sources are used.
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+TORCH := torch==2.13.0
 BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install >&2
 READY := .venv/.ready
 export Q
 
@@ -9,11 +14,18 @@ export Q
 
 setup: $(READY)
 
-$(READY): pyproject.toml
+.venv/.torch:
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --upgrade pip
-	$(BIN)/python -m pip install --quiet torch==2.13.0
-	$(BIN)/python -m pip install --quiet --editable ".[kiwi,okt,dev]"
+ifneq ($(TORCH_INDEX),)
+	$(INSTALL) --no-deps --retries 1 --timeout 15 --index-url $(TORCH_INDEX) $(TORCH) || \
+		echo "No CPU build of torch was found. PyPI's is next, which is 3 GB on Linux." >&2
+endif
+	$(INSTALL) $(TORCH)
+	touch $@
+
+$(READY): .venv/.torch pyproject.toml
+	$(INSTALL) --quiet --upgrade pip
+	$(INSTALL) --editable ".[kiwi,okt,dev]"
 	touch $@
 
 ask: $(READY)
