@@ -13,7 +13,8 @@ _SUB_ITEM = 2  # The depth of a 목: `가.`, `나.`.
 def doubt(new: Statute, installed: Sequence[Statute]) -> str:
     """Why the new copy looks worse than none or than the installed ones, or else ""."""
     lines = _lines(new)
-    if any("다음 각 목" in line for line in lines) and _SUB_ITEM not in map(item_depth, lines):
+    expected = any("다음 각 목" in line for line in lines) or any(map(_has_sub_items, installed))
+    if expected and not _has_sub_items(new):
         return "its sub-items (목) are missing"
     for old in installed:
         if (kept := sum(map(len, lines)) / sum(map(len, _lines(old)))) < _LEAST_KEPT:
@@ -21,6 +22,10 @@ def doubt(new: Statute, installed: Sequence[Statute]) -> str:
         if new.effective_date < old.effective_date <= today():
             return f"it is older than the installed copy, of {old.effective_date}"
     return ""
+
+
+def _has_sub_items(statute: Statute) -> bool:
+    return _SUB_ITEM in map(item_depth, _lines(statute))
 
 
 def _lines(statute: Statute) -> list[str]:

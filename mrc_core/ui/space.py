@@ -36,8 +36,8 @@ _OURS = (
     MARKER,
 )
 _UNUSED = {"gradio": {"streamlit", "plotly", "mcp"}, "docker": {"gradio", "mcp"}}
-# A Gradio Space also installs `gradio[oauth,mcp]` and `spaces`, which cap these.
-_UNPINNED = {"gradio": {"pydantic", "psutil"}, "docker": set()}
+# A Gradio Space also installs `gradio[oauth,mcp]`, which caps pydantic.
+_UNPINNED = {"gradio": {"pydantic"}, "docker": set()}
 _ANALYZERS = {"gradio": ["kiwipiepy"], "docker": ["kiwipiepy", "konlpy"]}
 
 _APP = '''\

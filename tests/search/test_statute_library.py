@@ -84,7 +84,7 @@ def update(*folders, **options):
     [
         None,
         "<html>Please sign in</html>",
-        re.sub(r"(?m)^    [가나].*\n", "", laws.FILES[FEES]).replace("각 호", "각 목"),
+        re.sub(r"(?m)^    [가나].*\n", "", laws.FILES[FEES]),
         laws.FILES[FEES].partition("##### 제7조")[0],
         laws.FILES[FEES].replace("2025-01-01", "2019-01-01").replace("4만1천원", "3만원"),
     ],
