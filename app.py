@@ -146,14 +146,17 @@ def offer_statutes(visit: frame.Visit, time: str) -> bool:
 
 
 def download_statutes(visit: frame.Visit) -> None:
+    problems: list[str] = []
     try:
         with st.spinner(visit.t("ask.statutes_working")):
-            update_statutes()
+            update_statutes(warn=problems.append)
     except MrcError as error:
         frame.show_error(error, visit.t)
     else:
         st.session_state.pop("kept-reply", None)
-        st.rerun()
+        if not problems:
+            st.rerun()
+        frame.show_note("\n".join(map(visit.t.message, problems)), "warning")
 
 
 frame.run_page("ask", page)

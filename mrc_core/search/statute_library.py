@@ -136,4 +136,4 @@ def _fetch(client: httpx.Client, url: str, listed: PurePosixPath) -> _File:
         if not (statute := parse_statute(text := text.removeprefix("\ufeff"), name)):
             raise MrcError("the reply is not a law")
         return _File(statute, text)
-    raise MrcError("404 Not Found")
+    raise MrcError("HTTP 404")
