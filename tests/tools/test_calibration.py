@@ -6,8 +6,8 @@ import pytest
 
 from mrc_core.consult.ranking import Candidate
 from mrc_core.training.calibration import is_right
+from mrc_core.training.softmax_fit import fit_logistic, fit_softmax
 from tools.rankers import Case, fit_ranker
-from tools.softmax_fit import fit_logistic, fit_softmax
 
 
 @pytest.mark.parametrize(
