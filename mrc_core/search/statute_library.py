@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
-import filelock
 import httpx
 
 from mrc_core.errors import MrcError, first_line
-from mrc_core.files import check_writable, read_text, write_text
+from mrc_core.files import locked, read_text, write_text
 from mrc_core.law.passage import law_key
 from mrc_core.law.statute_checks import doubt
 from mrc_core.law.statute_markdown import parse_statute, read_statutes, statute_files
@@ -49,9 +48,7 @@ def update_statutes(
     A law that cannot be had, or without `force` looks damaged, keeps its installed copy, and
     `warn` is told why.
     """
-    check_writable(home_dir() / ".lock")
-    home_dir().mkdir(parents=True, exist_ok=True)
-    with filelock.FileLock(home_dir() / ".lock"):
+    with locked(home_dir() / ".lock"):
         if folders:
             read_statutes(*folders)  # Refuses a broken file, or a folder without laws.
         arrived = _by_law(_read(folders, warn) if folders else _download(url, warn))
