@@ -62,7 +62,7 @@ class Worker:
                 if self.memory() > memory:
                     raise MemoryError from None
                 continue
-            reply = json.loads(line) if line else {"crash": "the process died; out of memory?"}
+            reply = json.loads(line) if line else {"crash": "out of memory?"}
             if "crash" in reply:
                 raise ChildProcessError(reply["crash"])
             if "error" in reply:

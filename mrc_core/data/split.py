@@ -48,7 +48,8 @@ def split_groups(
         closer = len(held) + len(group) / 2 < fraction * len(items)
         if closer and len(held) + len(group) < len(items):
             held.update(group)
-    held = held or set(min(groups, key=len))
+    smallest = min(groups, key=len)
+    held = held or set(smallest)
     return (
         [item for i, item in enumerate(items) if i not in held],
         [item for i, item in enumerate(items) if i in held],

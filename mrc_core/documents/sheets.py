@@ -1,11 +1,11 @@
 """The lines of XLSX, CSV and TSV files, each cited by its row."""
 
-import csv
 import io
 import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, islice
 from typing import Any
@@ -15,13 +15,14 @@ from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
 
+from mrc_core.csv_rows import check_width, csv_rows, split_lines
 from mrc_core.documents.cell_text import shown
 from mrc_core.documents.headers import Cell
 from mrc_core.documents.lines import TextLine, lowered, raised
 from mrc_core.documents.tables import Table
 from mrc_core.errors import MrcError
 from mrc_core.law.passage import CAPTION_CHARS
-from mrc_core.limits import MAX_DOCUMENT_CHARS, check_document_length
+from mrc_core.limits import check_document_length
 
 MOST_ROWS = 1_048_576  # Excel's limit.
 _MERGED = re.compile(rb"mergeCell\s+ref=[\"']([A-Z]+[0-9]+:[A-Z]+[0-9]+)")
@@ -36,27 +37,15 @@ def xlsx_lines(content: bytes) -> list[TextLine]:
 
 def delimited_lines(text: str) -> list[TextLine]:
     """The separator is the one that splits the most rows alike, whatever the file's extension."""
-    csv.field_size_limit(MAX_DOCUMENT_CHARS)
     hint = _SEPARATOR.match(text)
     text = _SEPARATOR.sub("", text).replace("\0", " ")
     delimiter = hint[1] if hint else max("\t;|,", key=lambda mark: _usual_width(text, mark))
-    rows: list[list[str]] = []
-    try:
-        rows.extend(_reader(text, delimiter, strict=True))
-    except csv.Error as error:
-        if "expected after" not in str(error) and delimiter != "\t":
-            raise MrcError(f"row {len(rows) + 1}: a cell's quotes are not closed.") from error
-        # Plain TSV has no quoting, and a cell may begin with a quoted word: "발명"이란?
-        rows = list(_reader(text, delimiter, quoting=csv.QUOTE_NONE if delimiter == "\t" else 0))
+    rows = list(_rows(text, delimiter))
     _, usual = _usual_width(text, delimiter)
     # The header may be the one row whose commas are all separators.
     width = next((len(r) for r in rows if len(r) >= usual or _names_columns(r)), 0)
-    for number, row in enumerate(rows, 1):
-        if usual and any(cell.strip() for cell in row[width:]):
-            raise MrcError(
-                f"row {number} has {len(row)} cells, and the table {width}. "
-                f"A cell with {delimiter!r} in it goes inside quotes."
-            )
+    for number, row in enumerate(rows if usual else (), 1):
+        check_width(row, width, f"row {number}")
     rows = rows if usual else [[delimiter.join(row)] for row in rows]
     cells = (Cell(r, c, words) for r, row in enumerate(rows, 1) for c, words in enumerate(row))
     return list(_cited(cells, "row"))
@@ -126,13 +115,15 @@ def _names_columns(row: list[str]) -> bool:
     return len(row) > 1 and all(Cell(0, 0, words).is_name for words in row)
 
 
-def _reader(text: str, delimiter: str, **dialect: Any) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline="")
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", **dialect)
+def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    rows = csv_rows(lambda: split_lines(text), delimiter, "CSV", spaced=delimiter != "\t")
+    return (cells for _, cells in rows)
 
 
 def _usual_width(text: str, delimiter: str) -> tuple[int, int]:
     """How many of the first rows have the commonest number of cells above one, and that number."""
-    rows = islice(_reader(text[:100_000], delimiter), 100)
+    rows: list[list[str]] = []
+    with suppress(MrcError):  # Another separator's quotes, or a cell that the sample cuts off.
+        rows.extend(islice(_rows(text[:100_000], delimiter), 100))
     widths = Counter(len(row) for row in rows if len(row) > 1)
     return max(((count, width) for width, count in widths.items()), default=(0, 0))

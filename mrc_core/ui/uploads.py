@@ -35,6 +35,10 @@ def uploader(label: str, key: str, visit: frame.Visit, *, many: bool = False) ->
             state[f"uploads-{key}"] += 1
 
     most = PUBLIC_LIMITS["megabytes in an upload"] if access.public else None
+
+    def remove(name: str) -> None:
+        kept.pop(name, None)
+
     st.file_uploader(
         label, accept_multiple_files=many, key=widget, on_change=keep, max_upload_size=most
     )
@@ -44,8 +48,8 @@ def uploader(label: str, key: str, visit: frame.Visit, *, many: bool = False) ->
             st.button(
                 visit.t("app.remove"),
                 key=f"remove-{file.file_id}",
-                on_click=kept.pop,
-                args=(name, None),
+                on_click=remove,
+                args=(name,),
                 type="tertiary",
                 icon=":material/close:",
             )

@@ -142,8 +142,8 @@ def test_any_separator_gives_the_same_row(text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("구분,금액\n전자,4,000원\n서면,6만원\n", "row 2 has 3 cells"),
-        ("구분,금액\n전자,4,000원\n서면,6,000원\n", "row 2 has 3 cells"),
+        ("구분,금액\n전자,4,000원\n서면,6만원\n", "row 2: 3 cells"),
+        ("구분,금액\n전자,4,000원\n서면,6,000원\n", "row 2: 3 cells"),
         ('구분,금액\n전자,"4만원\n서면,6만원\n', "row 2: a cell's quotes"),
     ],
 )
