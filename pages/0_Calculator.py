@@ -87,7 +87,9 @@ def fees(right: Right, t: Wording) -> None:
     cases = frozenset(way for way in ways if st.checkbox(t(f"calculator.{way}"), key=way))
     with st.container(horizontal=True):
         units = {
-            unit: st.number_input(t(f"unit.{unit}"), 1, 9_999, None, key=unit, width=170)
+            unit: st.number_input(
+                t(f"unit.{unit}"), 1, 9_999, None, key=unit, width=170, persist_state="session"
+            )
             for unit in calculator.units_of(entries, cases)
         }
     first, last = st.slider(t("calculator.years"), 4, 20, (4, 4)) if "annual" in kinds else (1, 0)

@@ -4,6 +4,8 @@ The page reads what its widgets return and has no callbacks: after the server's 
 still sends its widgets' values, but no callback is there to be called.
 """
 
+import time
+import zlib
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
@@ -103,6 +105,11 @@ def page(visit: frame.Visit) -> None:
     if visit.access.public:
         with keeper:  # Last, to keep what this run has changed.
             keep_in_browser(t)
+    # Ending this run would clear a form that was written before a restart. The browser's reply
+    # stops it instead.
+    for _ in range(100):
+        if visit.access.public and not state.get("replied"):
+            time.sleep(0.1)
 
 
 def work(tab: Tab) -> None:
@@ -121,6 +128,7 @@ def keep_in_browser(t: Wording) -> None:
     """A public server keeps nobody's labels."""
 
     def load(stored: str) -> None:
+        state["replied"] = True
         try:
             state["labels"] = Labels.parse(stored, "The browser's storage") if stored else Labels()
         except MrcError as error:
@@ -130,6 +138,11 @@ def keep_in_browser(t: Wording) -> None:
         frame.show_note(t("label.not_kept"), "warning")
     if error := state.pop("storage-error", None):
         frame.show_error(error, t)
+
+
+def digest(*values: object) -> str:
+    """For a widget's key. Unlike `hash`, it is the same after a restart."""
+    return f"{zlib.crc32(ascii(values).encode()):x}"
 
 
 def passage_fields(sheet: Sheet, key: str, t: Wording) -> tuple[str, str, str]:
@@ -143,7 +156,7 @@ def passage_fields(sheet: Sheet, key: str, t: Wording) -> tuple[str, str, str]:
 
 
 def add_passage(tab: Tab) -> None:
-    t, added = tab.t, state.get("added", 0)
+    t, added = tab.t, tab.draft.added
     key = f"new-{added}"
     box = st.expander(t("label.new_passage"), not tab.labels.sheets, key=key)
     with box, st.form("passage", border=False):
@@ -156,8 +169,7 @@ def add_passage(tab: Tab) -> None:
             given = sample.text, sample.title, sample.category
         if own or practise:
             tab.act(
-                lambda labels: tab.turned_to(labels.add_passage(*given).id),
-                then=lambda: state.update(added=added + 1),
+                lambda labels: tab.turned_to(labels.add_passage(*given).id).but(added=added + 1)
             )
 
 
@@ -175,7 +187,7 @@ def write_question(tab: Tab) -> None:
         list(names).index(draft.sheet) if draft.sheet in names else None,
         format_func=names.__getitem__,
         placeholder=t("label.gone"),
-        key=f"sheet-{draft.sheet}-{names}",
+        key=f"sheet-{digest(draft.sheet, names)}",
     )
     sheet = tab.labels.find(draft.sheet) or Sheet(text="")
     left, right = st.columns([3, 2], gap="medium")
@@ -183,11 +195,13 @@ def write_question(tab: Tab) -> None:
         draft, better = question_fields(draft, sheet.text, t)
         if draft != tab.draft:
             tab.store(lambda _: draft)
+        above = st.container()  # Where the button was, so that an error is in view.
         with st.container(horizontal=True):
             save = st.button(t("label.add"), type="primary", key=f"save-{draft.form}")
             clear = st.button(t("label.cancel" if draft.replaces else "label.clear"))
         if save:
-            tab.act(lambda labels: labels.save(draft) or draft.cleared())
+            with above:
+                tab.act(lambda labels: labels.save(draft) or draft.cleared())
         if clear:
             tab.act(lambda _: draft.cleared())
         if chosen and chosen != draft.sheet:
@@ -203,8 +217,8 @@ def write_question(tab: Tab) -> None:
             answer = {"answer": sheet.text[start:end], "start": start, "unanswerable": False}
             tab.act(lambda _: draft.but(**answer, marks=draft.marks + 1))
         st.caption(t("label.drag"))
-        show_rules(sheet, draft, t)
-        correct_passage(tab, sheet)
+    show_rules(sheet, draft, t)
+    correct_passage(tab, sheet)
 
 
 def question_fields(draft: Draft, passage: str, t: Wording) -> tuple[Draft, Span | None]:
@@ -224,7 +238,7 @@ def question_fields(draft: Draft, passage: str, t: Wording) -> tuple[Draft, Span
                 spans,
                 spans.index(span),
                 format_func=lambda found: label(found[0]),
-                key=f"start-{marks}-{spans}",
+                key=f"start-{digest(marks, spans)}",
             )
             draft = draft.but(start=span[0])
         if passage and answer.strip() and not span:
@@ -248,7 +262,7 @@ def question_fields(draft: Draft, passage: str, t: Wording) -> tuple[Draft, Span
 
 
 def correct_passage(tab: Tab, sheet: Sheet) -> None:
-    t, key = tab.t, f"{sheet.id}-{hash((sheet.text, sheet.title, sheet.category))}"
+    t, key = tab.t, digest(sheet.id, sheet.text, sheet.title, sheet.category)
     box = st.expander(t("label.correct"), type="compact", key=f"correct-{key}")
     with box, st.form("correct", border=False):
         given = passage_fields(sheet, key, t)

@@ -11,7 +11,9 @@ from mrc_core.text.morphemes import Morpheme
 
 _MOST_PARTS = 6  # Further questions are taken together with the last.
 # A question's endings, with ㅂ니까 by the syllables that end in ㅂ.
-_ASKS = re.compile(r"(?:[나가]요|(?<!니)까요|[는은을인건런한할될]지(?:요|도요)?|[습입합됩갑납]니까)$")
+_ASKS = re.compile(
+    r"(?:[나가]요|(?<!니)까요|[는은을인건런한할될]지(?:요|도요)?|[습입합됩갑납]니까)$"
+)
 _REQUESTS = re.compile(
     r"(?:궁금(?:합니다|해요|하네요|하구요|하고요)?|알려주(?:세요|십시오|시면감사하겠습니다)|알고싶\w{2,3}"
     r"|지도?(?:여쭙니다|여쭤봅니다|문의드립니다|문의합니다))$"

@@ -49,7 +49,8 @@ def run_page(name: str, body: Callable[[Visit], None]) -> None:
     access = Access(is_public(st.get_option("server.address"), reached_as))
     t = Wording(_language())
     st.set_page_config(f"{t(f'page.{name}')} · {t('app.name')}", _icon(), layout="wide")
-    st.html(f"<style>{_STYLE}.st-key-to-{name} a{{background:#3b74e02b}}</style>")
+    own = f'.st-key-to-{name} a{{background:#3b74e02b}} :root{{--upload:"{t("app.upload")}"}}'
+    st.html(f"<style>{_STYLE}{own}</style>")
     with st.container(
         key="navigation", horizontal=True, gap="xxsmall", vertical_alignment="center"
     ):

@@ -50,7 +50,8 @@ class Sheet(BaseModel):
 class Draft(BaseModel, frozen=True):
     """The form's fields. `replaces` is the ID of the question that is being edited.
 
-    `form` counts the times that the form was filled anew, and `marks` that the answer was.
+    The counters go into the widgets' keys: `form` counts the times that the form was filled anew,
+    `marks` that the answer was, and `added` the passages that this tab has added.
     """
 
     sheet: str = ""
@@ -62,12 +63,13 @@ class Draft(BaseModel, frozen=True):
     replaces: str = ""
     form: int = 0
     marks: int = 0
+    added: int = 0
 
     def but(self, **fields: object) -> "Draft":
         return self.model_copy(update=fields)
 
     def cleared(self) -> "Draft":
-        return Draft(sheet=self.sheet, type=self.type, form=self.form + 1)
+        return Draft(sheet=self.sheet, type=self.type, form=self.form + 1, added=self.added)
 
     def editing(self, record: Record) -> "Draft":
         gold = record.answers[0] if record.answers else Gold("")

@@ -52,7 +52,7 @@ def grid(sentence: str, breakdowns: Sequence[Breakdown], span: Span | None, t: W
                 place = f'style="grid-area:{len(names)}/{piece.start + 1}/auto/{piece.end + 1}"'
                 cells.append(_piece(piece, span, place))
 
-    widths = " ".join(".5em" if c.isspace() else "minmax(1.7em,max-content)" for c in sentence)
+    widths = " ".join(".5em" if c.isspace() else "max-content" for c in sentence)
     layout = f'tabindex="0" style="grid-row:1/span {len(names)};grid-template-columns:{widths}"'
     keys = {"inside": "answer", "breaks": "breaks", "particle": "particle", "unknown": "unknown"}
     legend = [

@@ -87,19 +87,20 @@ def test_a_passage_is_corrected_and_an_import_and_a_failed_export_are_explained(
     expect(page.locator(".markable")).to_have_text(f"먼저, {FIRST}")
 
 
-def test_a_question_outlasts_the_servers_restart(serve_app, browser):
+@pytest.mark.parametrize("address", ["url", "public_url"])
+def test_a_question_outlasts_the_servers_restart(serve_app, browser, address):
     page = browser.new_page(locale="en-US")
     page.set_default_timeout(120_000)
     with serve_app() as server:
-        page.goto(f"{server.url}/Label")
+        page.goto(f"{getattr(server, address)}/Label")
         settle(page).get_by_role("textbox", name="Passage").fill(FIRST)
         click(page, "Add the passage")
         enter(page, "Answer", "3개월")
     with serve_app(server.port):
         connection = "data-test-connection-state", "CONNECTED"
         expect(page.get_by_test_id("stApp")).to_have_attribute(*connection)
-        page.get_by_role("textbox", name="Question").fill("보정은 언제까지?")
+        enter(page, "Question", "보정은 언제까지?")
         click(page, "Save the question")
         expect(page.get_by_text("Questions: 1.")).to_be_visible()
+        expect(page.get_by_test_id("stDataFrame")).to_contain_text("보정은 언제까지?")
         page.close()
-    assert saved(server) == [(FIRST, "보정은 언제까지?")]
