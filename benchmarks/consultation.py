@@ -22,7 +22,7 @@ from mrc_core.progress import track
 from mrc_core.reader.window_cache import WindowCache
 from mrc_core.search.query import Query
 from mrc_core.search.scoring import shipped_weights, weigh
-from mrc_core.training.calibration import golds_of, is_right
+from mrc_core.training.calibration import is_right
 
 RESULTS = Path(__file__).with_name("consultation.json")
 
@@ -58,7 +58,7 @@ def evaluate(consultant: Consultant, records: Sequence[Record], log: Path | None
             "exact_match": round(float(scores["exact_match"]), 1),
             "f1": round(float(scores["f1"]), 1),
             "answered": len(answered),
-            "answered_and_right": sum(is_right(shown[r.id], golds_of(r)) for r in answered),
+            "answered_and_right": sum(is_right(shown[r.id], r.gold_texts) for r in answered),
         }
 
     unanswerable = [record for record in records if not record.answers]

@@ -21,12 +21,12 @@ from mrc_core.reader.answer import make_answer
 from mrc_core.reader.reader import Reader
 from mrc_core.search.entries import EntrySearch, casebook_search
 from mrc_core.text.answer_type import answer_type
-from mrc_core.training.calibration import golds_of, is_right
-from mrc_core.training.softmax_fit import fit_logistic, fit_softmax
+from mrc_core.training.calibration import fit_logistic, is_right
 from tools.calibration import held_out, sample
 from tools.matching.examples import labelled_parts
 from tools.office_sets import load_collections, load_sheets
 from tools.patent_questions import PatentQuestions
+from tools.softmax_fit import fit_softmax
 
 # An entry is true under its own question, so a bad match costs less than a wrong span.
 THRESHOLDS = {"casebook": 0.5, "faq": 0.5, "law": 0.6, "documents": 0.5}
@@ -162,11 +162,11 @@ def _document_cases() -> list[Case]:
 
 def _serves(finding: Finding, record: Record) -> bool:
     """A yes or no, a list or a fee is read off the words shown, wherever the span ends."""
-    if is_right(finding.text, golds_of(record)):
+    if is_right(finding.text, record.gold_texts):
         return True
     span = finding.hit.passage.text, finding.start, finding.end
     shown = "".join(make_answer(answer_type(record.question), *span, 0).sentence.split())
-    whole = any("".join(gold.split()) in shown for gold in golds_of(record))
+    whole = any("".join(gold.split()) in shown for gold in record.gold_texts)
     return whole and record.extra.get("kind") in _READ_IN_SENTENCE
 
 

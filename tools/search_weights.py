@@ -12,7 +12,7 @@ from mrc_core.progress import track
 from mrc_core.search.chunks import Chunk
 from mrc_core.search.index import Index
 from mrc_core.search.query import Query
-from mrc_core.training.softmax_fit import Choice, fit_softmax
+from tools.softmax_fit import Choice, fit_softmax
 
 _CANDIDATES = 60  # From each of several features, so that no variant lacks its own favourites.
 _BM25 = (

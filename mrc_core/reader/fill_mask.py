@@ -1,7 +1,6 @@
 """What a masked language model puts in a text's blanks, with its adapter and without."""
 
 import threading
-import warnings
 from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Any
 
 import regex
 
-from mrc_core.errors import MrcError, first_line
+from mrc_core.errors import MrcError
 from mrc_core.paths import resource
 from mrc_core.runtime.checkpoint import Checkpoint, find_checkpoint
 from mrc_core.text.normalize import normalize
@@ -137,24 +136,17 @@ class MaskFiller:
 
 
 def _load(checkpoint: Checkpoint) -> Any:
-    from peft import PeftModel, get_peft_model_state_dict
     from transformers import AutoModelForMaskedLM
 
-    from mrc_core.runtime.torch_models import adapter_weights, load_pretrained
+    from mrc_core.runtime.torch_models import attach_adapter, load_pretrained
 
     model, missing = load_pretrained(AutoModelForMaskedLM, checkpoint)
     if missing:
         raise MrcError(f"{checkpoint.name} has no trained masked-word head; see `mrc pretrain`.")
     if checkpoint.adapter is None:
         return model.eval()
-    given = adapter_weights(checkpoint)
-    try:
-        with warnings.catch_warnings(action="ignore"):  # PEFT only warns of weights that it lacks.
-            adapted = PeftModel.from_pretrained(model, checkpoint.adapter, torch_device="cpu")
-        wanted = get_peft_model_state_dict(adapted, save_embedding_layers=False)
-    except Exception as error:
-        raise MrcError(f"Cannot load {checkpoint.name}: {first_line(error)}") from error
-    if misfits := wanted.keys() ^ given.keys():
+    adapted, _, misfits = attach_adapter(model, checkpoint)
+    if misfits:
         raise MrcError(
             f"{checkpoint.name} is not an adapter for its base's masked words: see {min(misfits)}."
         )

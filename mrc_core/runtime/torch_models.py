@@ -41,19 +41,27 @@ def load_merged(auto_class: Any, checkpoint: Checkpoint, **options: Any) -> tupl
     model, missing = load_pretrained(auto_class, checkpoint, **options)
     if checkpoint.adapter is None:
         return model, missing
+    merged, given, misfits = attach_adapter(model, checkpoint, merge=True)
+    if lora := [name for name in misfits if ".lora_" in name]:
+        raise MrcError(f"{checkpoint.name} does not fit its base and config: see {min(lora)}.")
+    own = {name.removeprefix("base_model.model.") for name in given}
+    return merged, missing - own
+
+
+def attach_adapter(
+    model: Any, checkpoint: Checkpoint, *, merge: bool = False
+) -> tuple[Any, set[str], set[str]]:
+    """The model, the names of the adapter's weights, and those that it lacks or has extra."""
     from peft import PeftModel, get_peft_model_state_dict
 
-    given = adapter_weights(checkpoint)
+    given = set(adapter_weights(checkpoint))
     try:
         with warnings.catch_warnings(action="ignore"):  # PEFT only warns of weights that it lacks.
             adapted = PeftModel.from_pretrained(model, checkpoint.adapter, torch_device="cpu")
         wanted = get_peft_model_state_dict(adapted, save_embedding_layers=False)
-        merged = adapted.merge_and_unload()
+        return adapted.merge_and_unload() if merge else adapted, given, given ^ set(wanted)
     except Exception as error:
         raise MrcError(f"Cannot load {checkpoint.name}: {first_line(error)}") from error
-    if misfits := [name for name in wanted.keys() ^ given.keys() if ".lora_" in name]:
-        raise MrcError(f"{checkpoint.name} does not fit its base and config: see {min(misfits)}.")
-    return merged, missing - {name.removeprefix("base_model.model.") for name in given}
 
 
 def adapter_weights(checkpoint: Checkpoint) -> dict[str, torch.Tensor]:

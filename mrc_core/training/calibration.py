@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
 from mrc_core.data.metrics import f1
 from mrc_core.data.records import Record
 from mrc_core.progress import track
@@ -12,7 +15,6 @@ from mrc_core.reader.confidence import evidence
 from mrc_core.reader.reader import Reader
 from mrc_core.reader.settings import ReaderSettings
 from mrc_core.text.figures import figures
-from mrc_core.training.softmax_fit import fit_logistic
 
 RIGHT_F1 = 0.5
 FEWEST_QUESTIONS = 100
@@ -31,10 +33,6 @@ def is_right(text: str, golds: Sequence[str]) -> bool:
     return any(f1(text, [gold]) >= RIGHT_F1 and same_figures(gold) for gold in golds)
 
 
-def golds_of(record: Record) -> list[str]:
-    return [gold.text for gold in record.answers or ()]
-
-
 def calibration_set(held_out: Sequence[Record]) -> list[Record]:
     """Empty where there are too few questions. One in four has no answer, as for the shipped
     reader: the set's own, and then its questions on other passages.
@@ -48,7 +46,7 @@ def calibration_set(held_out: Sequence[Record]) -> list[Record]:
     unanswerable += [
         replace(record, passage=other.passage, answers=())
         for record, other in pairwise(answerable)
-        if not any(gold in other.passage for gold in golds_of(record))
+        if not any(gold in other.passage for gold in record.gold_texts)
     ]
     return answerable + unanswerable[: len(answerable) // 3]
 
@@ -60,7 +58,7 @@ def calibrate_reader(reader: Reader, records: Sequence[Record]) -> ReaderSetting
         for record in track(records, "Calibrating")
         for span in reader.read([(record.question, record.passage)])[0]
     ]
-    labels = [is_right(r.passage[span.start : span.end], golds_of(r)) for r, span in read]
+    labels = [is_right(r.passage[span.start : span.end], r.gold_texts) for r, span in read]
     if min(labels.count(True), labels.count(False)) < _FEWEST_OF_EACH:
         return reader.settings
     rows = [(*evidence(r.question, r.passage, span), 1.0) for r, span in read]
@@ -68,3 +66,17 @@ def calibrate_reader(reader: Reader, records: Sequence[Record]) -> ReaderSetting
     return reader.settings.calibrated(
         slope=slope, overlap=overlap, intercept=intercept, threshold=_THRESHOLD, fitted=True
     )
+
+
+def fit_logistic(
+    rows: Sequence[Sequence[float]], labels: Sequence[bool], *, penalty: float = 1e-3
+) -> list[float]:
+    """The rows carry their own constant. The L2 penalty is on the weights of scaled features."""
+    table, right = np.array(rows, float), np.array(labels, bool)
+    scale = np.vstack([table, 0 * table]).std(axis=0, ddof=1).clip(min=1e-3)
+    # A row's mirror image has the same loss, and makes two classes even of labels that all agree.
+    model = LogisticRegression(
+        C=1 / (4 * len(table) * penalty), fit_intercept=False, tol=1e-8, max_iter=1_000
+    )
+    model.fit(np.vstack([table, -table]) / scale, np.concatenate([right, ~right]))
+    return [round(weight, 5) for weight in (model.coef_[0] / scale).tolist()]

@@ -12,7 +12,7 @@ import yaml
 
 import mrc_core
 from mrc_core.errors import MrcError
-from mrc_core.files import check_format, read_json, temporary_path
+from mrc_core.files import read_stored_json, temporary_path
 from mrc_core.paths import resource
 from mrc_core.search.store import INDEX_FILE, read_index
 from mrc_core.ui.hosting import PUBLIC_LIMITS
@@ -142,9 +142,7 @@ def requirements(sdk: str) -> list[str]:
 
 def _check_target(folder: Path) -> None:
     if (folder / MARKER).is_file():
-        marker = read_json(folder / MARKER)
-        version = marker.get("format_version") if isinstance(marker, dict) else None
-        check_format(version, FORMAT_VERSION, f"The Space {folder}")
+        read_stored_json(folder / MARKER, FORMAT_VERSION, f"The Space {folder}")
     elif folder.exists():
         clone = {".git", ".gitattributes", "README.md"} if (folder / ".git").is_dir() else set()
         if not folder.is_dir() or {path.name for path in folder.iterdir()} - clone:

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from mrc_core.consult.ranking import Candidate
-from mrc_core.training.calibration import is_right
-from mrc_core.training.softmax_fit import fit_logistic, fit_softmax
+from mrc_core.training.calibration import fit_logistic, is_right
 from tools.rankers import Case, fit_ranker
+from tools.softmax_fit import fit_softmax
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from mrc_core import MrcError, Reader
 from mrc_core.data.dataset import read_dataset
 from mrc_core.reader.settings import Calibration, ReaderSettings
 from mrc_core.text.analyzers import Basic
-from mrc_core.training.calibration import calibration_set, golds_of, is_right
+from mrc_core.training.calibration import calibration_set, is_right
 from mrc_core.training.finetune import train_reader
 from mrc_core.training.recipe import ReaderRecipe, load_recipe
 from mrc_core.training.runs import read_log
@@ -150,7 +150,7 @@ def test_a_run_with_enough_validation_data_is_calibrated_on_it(tmp_path, precisi
     records = calibration_set(read_dataset(dev))
     assert sum(not record.answers for record in records) == 40
     best = [reader.ask(r.question, r.passage, always_answer=True)[0] for r in records]
-    right = fmean(is_right(a.span, golds_of(r)) for a, r in zip(best, records, strict=True))
+    right = fmean(is_right(a.span, r.gold_texts) for a, r in zip(best, records, strict=True))
     assert all(answer.calibrated for answer in best)
     assert fmean(answer.confidence for answer in best) == pytest.approx(right, abs=0.03)
 

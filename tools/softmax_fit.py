@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
 
 Choice = tuple[
     NDArray[np.float32], NDArray[np.bool_]
@@ -41,17 +40,3 @@ def fit_softmax(choices: Sequence[Choice], *, penalty: float = 1e-3) -> list[flo
 
     optimizer.step(loss)
     return [round(weight, 5) for weight in (weights.detach() / scale).tolist()]
-
-
-def fit_logistic(
-    rows: Sequence[Sequence[float]], labels: Sequence[bool], *, penalty: float = 1e-3
-) -> list[float]:
-    """The rows carry their own constant. They are scaled and penalised as in `fit_softmax`."""
-    table, right = np.array(rows, float), np.array(labels, bool)
-    scale = np.vstack([table, 0 * table]).std(axis=0, ddof=1).clip(min=1e-3)
-    # A row's mirror image has the same loss, and makes two classes even of labels that all agree.
-    model = LogisticRegression(
-        C=1 / (4 * len(table) * penalty), fit_intercept=False, tol=1e-8, max_iter=1_000
-    )
-    model.fit(np.vstack([table, -table]) / scale, np.concatenate([right, ~right]))
-    return [round(weight, 5) for weight in (model.coef_[0] / scale).tolist()]
