@@ -290,7 +290,8 @@ def show_examples(records: list[Record], scored: list[Scored], t: Wording) -> No
     lines = [("gold", t("column.gold"), gold.text) if gold else ("", t("column.gold"), "–")]
     for one in scored:
         found = one.predictions.by_id.get(record.id, Prediction(text=""))
-        remarks = [] if found.confidence is None else [t("ask.confidence", value=found.confidence)]
+        sure = found.calibrated and found.confidence is not None
+        remarks = [t("ask.confidence", value=found.confidence)] if sure else []
         if found.text and not one.rows.set_index("id").loc[record.id, "prediction"]:
             remarks.append(t("outcome.no_answer"))
         if one is first:

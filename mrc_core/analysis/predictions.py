@@ -24,6 +24,7 @@ class Prediction(BaseModel, frozen=True):
     text: str
     start: int | None = None
     confidence: float | None = Field(default=None, ge=0, le=1)
+    calibrated: bool = Field(default=True, exclude=True)  # As an `Answer`'s.
 
     def span(self, passage: str, *, near: int = 0) -> tuple[int, int] | None:
         """Its own place, or else the occurrence that is closest to `near`."""
@@ -80,7 +81,10 @@ def predict_all(
         if record.passage:
             for best in reader.ask(record.question, record.passage, always_answer=True):
                 by_id[record.id] = Prediction(
-                    text=best.span, start=best.marked[0], confidence=best.confidence
+                    text=best.span,
+                    start=best.marked[0],
+                    confidence=best.confidence,
+                    calibrated=best.calibrated,
                 )
     return Predictions(by_id, reader.settings.calibration.threshold)
 

@@ -45,6 +45,8 @@ def test_details_files_bring_confidences(tmp_path):
         "a": Prediction(text="3년", start=0, confidence=0.7),
         "b": Prediction(text=""),
     }
+    path.write_text(line.replace('"end": 2', '"calibrated": false'), "utf-8")
+    assert not read_predictions_file(path).by_id["a"].calibrated
     path.write_text(line + '{"id": "b"}\n', "utf-8")
     with pytest.raises(MrcError, match="line 2"):
         read_predictions_file(path)
