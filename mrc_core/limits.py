@@ -1,7 +1,10 @@
 """The largest input that we take. docs/files.md lists these."""
 
 import zipfile
+from numbers import Integral, Real
 from pathlib import Path
+from types import UnionType
+from typing import get_args
 
 from mrc_core.errors import MrcError
 
@@ -19,7 +22,27 @@ MAX_PARSE_BYTES = 1_500 * 2**20
 TOO_DEEP = f"its markup is nested deeper than the limit of {MAX_NESTING} levels."
 
 
+def check_type(value: object, expected: type | UnionType, what: str) -> None:
+    if not isinstance(value, expected):
+        names = [kind.__name__ for kind in get_args(expected) or [expected]]
+        wanted = " or ".join(name for name in names if name != "NoneType")
+        raise MrcError(f"{what} must be {wanted}, not {type(value).__name__}.")
+
+
+def check_count(top_k: int, what: str = "answers") -> None:
+    check_type(top_k, Integral, f"The number of {what}")
+    if top_k < 1:
+        raise MrcError(f"The number of {what} must be at least 1.")
+
+
+def check_threshold(threshold: float) -> None:
+    check_type(threshold, Real, "The threshold")
+    if not 0 <= threshold <= 1:
+        raise MrcError("The threshold must be from 0 to 1.")
+
+
 def check_question(question: str) -> None:
+    check_type(question, str, "The question")
     if not any(character.isalnum() for character in question[: MAX_QUESTION_CHARS + 1]):
         raise MrcError("The question is empty: it has no words.")
     if len(question) > MAX_QUESTION_CHARS:
@@ -29,6 +52,7 @@ def check_question(question: str) -> None:
 
 
 def check_passage(passage: str) -> None:
+    check_type(passage, str, "The passage")
     if len(passage) > MAX_PASSAGE_CHARS:
         raise MrcError(
             f"The passage has {len(passage):,} characters; the limit is {MAX_PASSAGE_CHARS:,}. "

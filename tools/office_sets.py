@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +15,7 @@ from mrc_core.law.passage import Passage
 from mrc_core.search.chunks import Chunk
 from mrc_core.search.entries import EntrySearch
 from mrc_core.search.index import Index
+from tools.office_mockups import mock_collections
 
 FOLDER = Path(__file__).with_name("data")
 
@@ -35,7 +37,8 @@ class Question:
 
 def load_collections(split: Split) -> Iterator[tuple[Index, list[Question]]]:
     """An index of each collection, whose documents are read as a user's Markdown files are."""
-    for row in _rows(f"contrast-{split}-*.jsonl"):
+    mocked = mock_collections() if split == "dev" else ()
+    for row in chain(_rows(f"contrast-{split}-*.jsonl"), mocked):
         names = [document["name"] for document in row["documents"]]
         passages = [
             passage

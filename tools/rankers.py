@@ -9,22 +9,23 @@ import numpy as np
 from mrc_core.consult.matching import judged_entries, search_features
 from mrc_core.consult.post import Part, split_post
 from mrc_core.consult.ranking import WEIGHTS, Candidate, Features, Ranker
-from mrc_core.consult.reading import Finding, read_hits
+from mrc_core.consult.reading import Finding, own_features, read_hits, read_own_hits
 from mrc_core.consult.scope import asks_foreign_law
 from mrc_core.data.records import Record
 from mrc_core.files import read_json, write_json
 from mrc_core.law.casebook import Entry
-from mrc_core.law.passage import Citation
+from mrc_core.law.passage import Citation, Passage
 from mrc_core.law.posts import load_posts
 from mrc_core.progress import track
 from mrc_core.reader.answer import make_answer
 from mrc_core.reader.reader import Reader
 from mrc_core.search.entries import EntrySearch, casebook_search
+from mrc_core.search.index import Index
 from mrc_core.text.answer_type import answer_type
 from mrc_core.training.calibration import fit_logistic, is_right
 from tools.calibration import held_out, sample
 from tools.matching.examples import labelled_parts
-from tools.office_sets import load_collections, load_sheets
+from tools.office_sets import Question, load_collections, load_sheets
 from tools.patent_questions import PatentQuestions
 from tools.softmax_fit import fit_softmax
 
@@ -34,6 +35,7 @@ THRESHOLDS = {"casebook": 0.5, "faq": 0.5, "law": 0.6, "documents": 0.5}
 _GROUPS = 4  # Of each question, on which the probabilities are fitted.
 _POOL = 100  # The entries on which the search's weights are fitted, for each question.
 _POSTS_ON_STATUTES = 120
+_ASKED_OF_PROSE = 120
 _READ_IN_SENTENCE = ("yes_no", "list", "fee")
 
 
@@ -55,8 +57,10 @@ def refit(name: str, own: PatentQuestions) -> dict[str, Any]:
     if name in ("casebook", "faq"):
         asked = _asked_of_casebook() if name == "casebook" else _asked_of_sheets()
         search, cases = _entry_cases(asked)
+    elif name == "documents":
+        search, cases = _document_cases(own)
     else:
-        cases = _law_cases(own) if name == "law" else _document_cases()
+        cases = _law_cases(own)
     ranker = replace(fit_ranker(cases), search=search, threshold=THRESHOLDS[name])
     write_json(WEIGHTS, read_json(WEIGHTS) | {name: asdict(ranker)})
     return _report(cases, ranker.threshold)
@@ -144,12 +148,20 @@ def _law_cases(own: PatentQuestions) -> list[Case]:
     return cases
 
 
-def _document_cases() -> list[Case]:
-    reader, cases = Reader.load(), []
+def _document_cases(own: PatentQuestions) -> tuple[Features, list[Case]]:
     asked = [(index, q) for index, questions in load_collections("dev") for q in questions]
-    for index, question in track(sample(asked, 500), "Reading"):
+    searched, choices = [], []
+    for index, question in track([*asked, *_asked_of_prose(own)], "Searching"):
         part = split_post(question.text)[0]
-        read = read_hits(reader, part, index.rank(part.query))
+        if hits := index.rank(part.query):
+            searched.append((question, part, hits))
+            found = own_features(part.query, hits)
+            table = np.array([list(features.values()) for features in found], np.float32)
+            choices.append((table, np.array([question.is_in(hit.chunk) for hit in hits])))
+    weights = dict(zip(found[0], fit_softmax(choices, penalty=0.01), strict=True))
+    reader, cases = Reader.load(), []
+    for question, part, hits in track(searched, "Reading"):
+        read = read_own_hits(reader, part, hits, weights)
         right = [
             c.item
             for c in read
@@ -157,7 +169,18 @@ def _document_cases() -> list[Case]:
             and is_right(c.item.text, [question.answer])
         ]
         cases.append(Case(read, right))
-    return cases
+    return weights, cases
+
+
+def _asked_of_prose(own: PatentQuestions) -> list[tuple[Index, Question]]:
+    """Everyday questions on a manual, which name no row or firm and use words of their own."""
+    records = [record for record in held_out(own, "handbook") if record.answers]
+    texts = dict.fromkeys(record.passage for record in records)
+    index = Index.build(Passage(text, "manual.md") for text in texts)
+    return [
+        (index, Question(record.question, "plain", "manual.md", record.gold_texts[0]))
+        for record in sample(records, _ASKED_OF_PROSE)
+    ]
 
 
 def _serves(finding: Finding, record: Record) -> bool:

@@ -1,4 +1,4 @@
-"""`mrc app`, `mrc demo` and `mrc space`."""
+"""`mrc app`, `mrc demo`, `mrc mcp` and `mrc space`."""
 
 import os
 import socket
@@ -57,6 +57,16 @@ def demo(
     serve(host, port)
 
 
+def mcp(model: options.Model = None, index: options.IndexFolder = None) -> None:
+    """Serve an assistant over MCP, on standard input and output. It sees every question."""
+    from mrc_core.ui import service
+    from mrc_core.ui.mcp_server import build
+
+    _choose(model, index)
+    service.warm_up()
+    build().run()
+
+
 def space(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder, or an earlier one.")],
     sdk: Annotated[
@@ -75,8 +85,6 @@ def _prepare(
     host: str, port: int, model: str | None, index: Path | None, public: bool | None
 ) -> None:
     """Hand the options to the pages, and refuse a bad one here and not in a visitor's browser."""
-    from mrc_core.ui import service
-
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         socket.create_server((host, port), family=family).close()
@@ -86,13 +94,19 @@ def _prepare(
         ) from error
     if public is not None:
         os.environ["MRC_PUBLIC"] = str(int(public))
+    _choose(model, index)
+    mode = "public: visitors are limited" if is_public(host) else "private: visitors are trusted"
+    note(
+        f"Starting on http://{f'[{host}]' if ':' in host else host}:{port} ({mode}). Ctrl+C stops."
+    )
+
+
+def _choose(model: str | None, index: Path | None) -> None:
+    from mrc_core.ui import service
+
     if index:
         os.environ["MRC_INDEX"] = str(index.resolve())
         service.index()
     if model:
         os.environ["MRC_MODEL"] = model
         service.reader()
-    mode = "public: visitors are limited" if is_public(host) else "private: visitors are trusted"
-    note(
-        f"Starting on http://{f'[{host}]' if ':' in host else host}:{port} ({mode}). Ctrl+C stops."
-    )

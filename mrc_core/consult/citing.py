@@ -66,6 +66,8 @@ def span_answer(part: Part, ranked: Ranked[Finding]) -> Answer:
     passage, asked = finding.hit.passage, query.answer_type
     if passage.law:
         short = asked.is_short and ranked.features["judge"] > 0
+    elif finding.hit.chunk.is_row:
+        return _cited(_row_answer(finding, ranked.confidence), passage)
     else:
         short = asked not in (AnswerType.YES_NO, AnswerType.EXPLANATION)
     span = finding.start, finding.end
@@ -85,6 +87,12 @@ def article_answer(paragraphs: Sequence[Passage]) -> Answer:
         annexes=tuple(dict.fromkeys(annex for p in paragraphs for annex in p.annexes)),
     )
     return _cited(Answer(text, 0, len(text), 1.0, text, text, span=text, calibrated=False), whole)
+
+
+def _row_answer(finding: Finding, confidence: float) -> Answer:
+    """A cell is true only with its row, and the row with its table's caption."""
+    text, span, chunk = finding.text, (finding.start, finding.end), finding.hit.chunk
+    return Answer(text, *span, confidence, chunk.passage.text, chunk.text, span=text, marked=span)
 
 
 def _cited_for(passage: Passage, rights: Right) -> Passage:

@@ -9,14 +9,14 @@ from mrc_core.consult.consultation import Consultation
 from mrc_core.consult.matching import judged_entries, search_features
 from mrc_core.consult.post import Part, split_post
 from mrc_core.consult.ranking import Ranked, Ranker, shipped_rankers
-from mrc_core.consult.reading import MARGIN, Finding, read_hits
+from mrc_core.consult.reading import MARGIN, Finding, read_hits, read_own_hits
 from mrc_core.consult.scope import asks_foreign_law
 from mrc_core.consult.working import worked_out
-from mrc_core.errors import MrcError
 from mrc_core.law.casebook import Entry
 from mrc_core.law.mentions import Mention, only_names_articles
 from mrc_core.law.passage import Citation, law_key
 from mrc_core.law.rights import Right
+from mrc_core.limits import check_count, check_threshold, check_type
 from mrc_core.reader.answer import Answer
 from mrc_core.reader.reader import Reader
 from mrc_core.search.entries import EntrySearch
@@ -52,24 +52,45 @@ class Consultant:
         *,
         rankers: Mapping[str, Ranker] | None = None,
     ) -> None:
+        check_type(index, Index | None, "The index")
+        check_type(reader, Reader | None, "The reader")
         self.index = index or Index.load()
         self.reader = reader or Reader.load()
         self._rankers = rankers or shipped_rankers()
 
-    def ask(self, question: str, *, top_k: int = 1, always_answer: bool = False) -> list[Answer]:
+    def ask(
+        self,
+        question: str,
+        *,
+        top_k: int = 1,
+        always_answer: bool = False,
+        threshold: float | None = None,
+    ) -> list[Answer]:
         """Answers with their citations, best first. An empty list means "not found".
 
         Each question of a post gets its `top_k`. Where it names no right and the rights differ,
-        each right gets its answer too.
+        each right gets its answer too. `threshold` is the least confidence of an answer, in the
+        place of each kind of source's own.
         """
-        return self.consult(question, top_k=top_k, always_answer=always_answer).answers
+        return self.consult(
+            question, top_k=top_k, always_answer=always_answer, threshold=threshold
+        ).answers
 
     def consult(
-        self, question: str, *, top_k: int = 1, always_answer: bool = False
+        self,
+        question: str,
+        *,
+        top_k: int = 1,
+        always_answer: bool = False,
+        threshold: float | None = None,
     ) -> Consultation:
         """As `ask`, with choices and advice where there is no answer."""
-        if top_k < 1:
-            raise MrcError("The number of answers must be at least 1.")
+        check_count(top_k)
+        if threshold is not None:
+            check_threshold(threshold)
+            rankers = {name: replace(r, threshold=threshold) for name, r in self._rankers.items()}
+            strict = Consultant(self.index, self.reader, rankers=rankers)
+            return strict.consult(question, top_k=top_k, always_answer=always_answer)
         parts = split_post(question)
         mentions = self.index.mentions(question)
         if only_names_articles(question, self.index.laws) and self.index.laws:
@@ -138,9 +159,13 @@ class Consultant:
         self, kind: str, part: Part, hits: Sequence[Hit], top_k: int, always_answer: bool
     ) -> list[list[Answer]]:
         ranker = self._rankers[kind]
+        if kind == "documents":
+            read = read_own_hits(self.reader, part, hits, ranker.search)
+        else:
+            read = read_hits(self.reader, part, hits)
         sure = [
             ranked
-            for ranked in ranker.rank(read_hits(self.reader, part, hits))[:top_k]
+            for ranked in ranker.rank(read)[:top_k]
             if always_answer or ranked.confidence >= ranker.threshold
         ]
         options = [[span_answer(part, ranked)] for ranked in sure]
@@ -221,7 +246,7 @@ class Consultant:
                 replace(a, related=tuple(q for q in a.related if q not in shown_questions))
                 for a in answers
             ]
-            reason = "foreign_law" if foreign else ""
+            reason = "foreign_law" if foreign and self.index.laws else ""
             left = tuple(filter(None, unanswered))
             return Consultation(post, answers, hits, unanswered=left, reason=reason)
         if foreign and self.index.laws:

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from mrc_core.consult.judge import load_judge
+from mrc_core.consult.keywords import keyword_features
 from mrc_core.consult.matching import has_figure
 from mrc_core.consult.post import Part
-from mrc_core.consult.ranking import Candidate
+from mrc_core.consult.ranking import Candidate, Features
 from mrc_core.consult.scope import statutes_log_odds
 from mrc_core.data.metrics import normalize_answer
 from mrc_core.law.passage import Citation
@@ -56,9 +59,8 @@ def read_hits(reader: Reader, part: Part, hits: Sequence[Hit]) -> list[Candidate
     ):
         of_hit = {"judge": logit, **_hit_features(query, hit)}
         for span in spans:
-            finding = Finding(
-                hit, *strip(hit.passage.text, *hit.chunk.to_passage(span.start, span.end))
-            )
+            found = strip(hit.passage.text, *hit.chunk.to_passage(span.start, span.end))
+            finding = Finding(hit, *hit.chunk.to_cell(*found))
             log_odds = reader.log_odds(*pair, span)
             features = {
                 "reader": log_odds,
@@ -69,6 +71,30 @@ def read_hits(reader: Reader, part: Part, hits: Sequence[Hit]) -> list[Candidate
             words = normalize_answer(finding.text).replace(" ", "")
             candidates.append(Candidate(finding, words, features | of_hit))
     return candidates
+
+
+def read_own_hits(
+    reader: Reader, part: Part, hits: Sequence[Hit], weights: Features
+) -> list[Candidate[Finding]]:
+    """As `read_hits`, for the user's documents. `weights` pick the chunks to be read."""
+    features = own_features(part.query, hits)
+    scores = np.array([sum(w * found[name] for name, w in weights.items()) for found in features])
+    scores -= np.logaddexp.reduce(scores)
+    best = np.argsort(-scores, kind="stable")[:_MOST_CHUNKS]
+    chosen = {replace(hits[i], score=float(scores[i])): features[i] for i in best}
+    asked = normalize_answer(part.query.text).replace(" ", "")
+    return [
+        replace(c, features={**chosen[c.item.hit], **c.features, "echo": float(c.group in asked)})
+        for c in read_hits(reader, part, list(chosen))
+    ]
+
+
+def own_features(query: Query, hits: Sequence[Hit]) -> list[dict[str, float]]:
+    """Those of each hit that need no model."""
+    return [
+        {"index": max(hit.score - hits[0].score, -12.0), **features}
+        for hit, features in zip(hits, keyword_features(query, hits), strict=True)
+    ]
 
 
 def reader_question(part: Part) -> str:

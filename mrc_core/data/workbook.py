@@ -24,12 +24,13 @@ from mrc_core.data.columns import (
 )
 from mrc_core.data.records import Row
 from mrc_core.documents.cell_text import shown
-from mrc_core.documents.sheets import MOST_ROWS, merged_ranges, visible_sheets
+from mrc_core.documents.sheets import merged_ranges, visible_sheets
 from mrc_core.errors import MrcError, first_line
 from mrc_core.files import read_bytes
 from mrc_core.limits import check_archive
 
-_LONGEST_CELL = 32_767  # Excel's limit. openpyxl cuts a longer cell without a word.
+_LONGEST_CELL = 32_767  # Excel's limits. openpyxl cuts a longer cell without a word.
+_MOST_ROWS = 1_048_576
 _WIDTHS = {"context": 60, "question": 50, "answer": 30, "title": 24}
 # XML cannot hold these, so the format spells them `_x000D_`, and escapes text that looks so.
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
@@ -67,8 +68,8 @@ def read_workbook(path: Path) -> list[Row]:
 
 def to_workbook(table: Sequence[Sequence[str]]) -> bytes:
     """Every cell is text, so `001` keeps its zeros and `=1+1` is no formula."""
-    if len(table) > MOST_ROWS:
-        raise MrcError(f"Excel holds {MOST_ROWS:,} rows; write .csv or .jsonl instead.")
+    if len(table) > _MOST_ROWS:
+        raise MrcError(f"Excel holds {_MOST_ROWS:,} rows; write .csv or .jsonl instead.")
     book = openpyxl.Workbook()
     sheet = book.active
     sheet.title, sheet.freeze_panes = "questions", "A2"
@@ -99,7 +100,7 @@ def _lines(sheet: Any) -> list[Line]:
     """The rows that are not empty. A cell merged down several rows stands in each of them."""
     lines = [
         (number, cells)
-        for number, row in enumerate(islice(sheet.iter_rows(), MOST_ROWS), 1)
+        for number, row in enumerate(islice(sheet.iter_rows(), _MOST_ROWS), 1)
         if row and any(cells := [_text(cell) for cell in row[:MAX_COLUMNS]])
     ]
     numbers = [number for number, _ in lines]

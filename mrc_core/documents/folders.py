@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mrc_core.documents.formats import FORMATS, UNSUPPORTED
+from mrc_core.limits import check_type
 
 # What systems leave in folders, and an index of our own.
 _LITTER = {"thumbs.db", "desktop.ini", "__macosx", "$recycle.bin", "icon\r", "index.safetensors"}
@@ -25,7 +26,9 @@ def find_files(paths: Iterable[Path]) -> Iterator[Found]:
     """Each file once, in order of name, with a source that no other has."""
     seen: set[str] = set()
     sources: set[str] = set()
-    for root in map(Path, paths):
+    for given in paths:
+        check_type(given, str | os.PathLike, "A path")
+        root = Path(given)
         for path, problem in _walk(root, seen):
             short = path.name if path == root else path.relative_to(root).as_posix()
             names = map(citable, (short, path.as_posix(), f"{short} ({len(sources)})"))

@@ -82,15 +82,16 @@ def header_depth(rows: Sequence[Row], *, first: bool) -> int:
         return 0
     body = [row for row in rows[depth:] if len(row) > 1]
     below = {c: [x.words for row in body for x in row if x.column == c.column] for c in top}
-    named = sum(cell.is_name for cell in top)
-    if named == len(top) and (len(top) > 2 or not _all_named(body[:1])):
+    if _all_named([top]) and (len(top) > 2 or not _all_named(body[:1])):
         return depth
     if not first or not body or any(_is_like(cell.words, below[cell]) for cell in top):
         return 0
     over_figures = any(_are_figures(below[cell]) for cell in top[len(top) == len(rows[0]) :])
     if len(rows[0]) == 2:  # A list of pairs may begin with a name too: `담당, 총무과`.
         return depth if top[1].is_name or (over_figures and body[1:]) else 0
-    return depth if depth > 1 or over_figures or 2 * named >= len(top) else 0
+    # 월요일 ends as a name does, and so do the days under it.
+    apart = sum(c.is_name and not any(Cell(0, 0, x).is_name for x in below[c]) for c in top)
+    return depth if depth > 1 or over_figures or 2 * apart >= len(top) else 0
 
 
 def is_form(rows: Sequence[Row]) -> bool:
@@ -116,8 +117,11 @@ def _divides(above: Row, row: Row) -> bool:
     """Whether a row goes on with the header, as `국내, 해외` does under `보상금`."""
     if any(_VALUE.search(cell.words) for cell in row):
         return False
-    joined = any(cell in above for cell in row) or not row[0].words
-    return len(row) > len(above) and (joined or all(cell.header for cell in row))
+    if len(row) > len(above) and (any(c in above for c in row) or all(c.header for c in row)):
+        return True
+    # Without merged cells, it is empty under the first name and fills a gap after another.
+    named, below = ({cell.column for cell in cells if cell.words} for cells in (above, row))
+    return bool(named and below - named) and min(named) < min(below) and len(below) > 1
 
 
 def _all_named(rows: Sequence[Row]) -> bool:

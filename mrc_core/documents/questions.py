@@ -1,7 +1,7 @@
 """A document's questions and answers, as entries."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -20,7 +20,9 @@ def is_question(text: str) -> bool:
     return len(text) <= _LONGEST_QUESTION and bool(_ASKS.search(text))
 
 
-def with_entries(lines: Sequence[TextLine]) -> Sequence[TextLine]:
+def with_entries(
+    lines: Sequence[TextLine], is_heading: Callable[[TextLine], bool]
+) -> Sequence[TextLine]:
     """Each question with the lines under it as one line, if the document is a list of them.
 
     Questions marked `Q.` make it one. Unmarked ones must be three, and half of its text.
@@ -29,8 +31,14 @@ def with_entries(lines: Sequence[TextLine]) -> Sequence[TextLine]:
     asking = marked or [i for i, line in enumerate(lines) if is_question(line.text)]
     entries = {}
     for start, following in pairwise([*asking, len(lines)]):
-        end = next((i for i in range(start + 1, following) if _ends(lines[i], lines[start])), None)
-        end = end or following
+        asked, end = lines[start], start + 1
+        while end < following and (
+            ANSWER_MARK.match(lines[end].text)
+            or not (
+                is_heading(lines[end]) or lines[end].question or lines[end].place != asked.place
+            )
+        ):
+            end += 1
         if entry := _entry(lines[start:end]):
             entries[start] = end, entry
     share = sum(len(entry.text) + len(entry.question) for _, entry in entries.values())
@@ -38,13 +46,6 @@ def with_entries(lines: Sequence[TextLine]) -> Sequence[TextLine]:
         return lines
     taken = {i for start, (end, _) in entries.items() for i in range(start + 1, end)}
     return [entries[i][1] if i in entries else x for i, x in enumerate(lines) if i not in taken]
-
-
-def _ends(line: TextLine, asked: TextLine) -> bool:
-    """Whether a line is past the answer."""
-    if ANSWER_MARK.match(line.text):
-        return False
-    return line.heading or bool(line.question) or line.place != asked.place
 
 
 def _entry(lines: Sequence[TextLine]) -> TextLine | None:
@@ -56,7 +57,7 @@ def _entry(lines: Sequence[TextLine]) -> TextLine | None:
         question = question[mark.end() :]
     if mark := ANSWER_MARK.match(answer):
         answer = answer[mark.end() :]
-    is_entry = at or (len(answer) <= _LONGEST_ANSWER and is_question(question))
+    is_entry = len(answer) <= _LONGEST_ANSWER and (at or is_question(question))
     if lines[0].question or not (question and answer and is_entry):
         return None
     return replace(lines[0], text=answer, question=question, heading=False, row=False)

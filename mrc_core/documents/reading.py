@@ -1,22 +1,26 @@
 """Users' files and folders as passages."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 
-from mrc_core.documents.folders import citable, find_files
+from mrc_core.documents.folders import Found, citable, find_files
 from mrc_core.documents.formats import FORMATS, file_format, parse_file
 from mrc_core.documents.printed_laws import parse_printed_text
 from mrc_core.documents.sections import plain_passages
 from mrc_core.documents.worker import run_apart
 from mrc_core.errors import MrcError
-from mrc_core.files import read_text
+from mrc_core.files import contents_digest, read_text
 from mrc_core.law.passage import Passage, today
 from mrc_core.law.statute_markdown import parse_statute
-from mrc_core.limits import check_document_length, check_size
+from mrc_core.limits import check_document_length, check_size, check_type
 from mrc_core.progress import note, track
 
 SUFFIXES = tuple(FORMATS)
+_READERS_VERSION = 1  # Raise it when the same file would give other passages.
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,15 +28,18 @@ class Documents:
     """`failures` has a line for each file that could not be read, with its cause.
 
     `warnings` has one for each file that was read in part, or holds a law not yet in force.
+    `digests` tell, by source, whether a file has changed. Laws and files with warnings have none.
     """
 
     passages: list[Passage]
     failures: list[str]
     warnings: list[str] = field(default_factory=list)
+    digests: dict[str, str] = field(default_factory=dict)
 
 
 def read_document(path: Path, *, source: str | None = None) -> list[Passage]:
     """A passage for each page, section or paragraph of a law. `source` names the file."""
+    check_type(path, str | PathLike, "The path")
     path = Path(path)
     passages, warnings = _read(path, citable(source or path.name), source or str(path))
     for warning in warnings:
@@ -40,20 +47,43 @@ def read_document(path: Path, *, source: str | None = None) -> list[Passage]:
     return passages
 
 
-def read_documents(paths: Iterable[Path]) -> Documents:
+def read_documents(paths: Iterable[Path], *, earlier: Documents | None = None) -> Documents:
+    """A file that has not changed since `earlier` keeps its passages, and is not parsed again."""
+    check_type(paths, Iterable | PathLike, "The paths")
+    earlier = earlier or Documents([], [])
+    known: dict[str | None, list[Passage]] = defaultdict(list)
+    for passage in earlier.passages:
+        known[earlier.digests.get(passage.source)].append(passage)
     documents = Documents([], [])
-    for found in track(list(find_files(paths)), "Reading"):
+    roots = [Path(paths)] if isinstance(paths, str | PathLike) else paths
+    for found in track(list(find_files(roots)), "Reading"):
         name = " ".join(citable(str(found.path)).splitlines())
         try:
             if found.problem:
                 raise MrcError(f"{name}: {found.problem}")
-            passages, warnings = _read(found.path, found.source, name)
+            digest = _digest(found)
+            unchanged = known.get(digest)
+            passages, warnings = (
+                (unchanged, []) if unchanged else _read(found.path, found.source, name)
+            )
         except MrcError as error:
             documents.failures.append(str(error))
         else:
             documents.passages.extend(passages)
             documents.warnings.extend(warnings)
+            # An index dates a law's passages by the other files, so those are read each time.
+            if digest and not warnings and not any(passage.law for passage in passages):
+                documents.digests[found.source] = digest
     return documents
+
+
+def _digest(found: Found) -> str:
+    """Empty for a pipe, which can be read only once, and for a file that reading will refuse."""
+    with suppress(MrcError, OSError):
+        check_size(found.path)
+        if found.path.is_file():
+            return contents_digest([found.path], ascii((_READERS_VERSION, found.source)))
+    return ""
 
 
 def _read(path: Path, source: str, name: str) -> tuple[list[Passage], list[str]]:
@@ -68,6 +98,7 @@ def _read(path: Path, source: str, name: str) -> tuple[list[Passage], list[str]]
         raise MrcError(f"{name}: {cause}") from error
     if not any(character.isalnum() for passage in passages for character in passage.text):
         raise MrcError(f"{name}: the file has no text.")
+    passages = [passage for passage in passages if passage.text.strip()]
     warnings = []
     if scanned:
         pages = ", ".join(map(str, scanned[:10])) + (", …" if scanned[10:] else "")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, groupby
 
 from mrc_core.documents.lines import TextLine, text_lines
@@ -26,7 +27,7 @@ _IN_CONTENTS = re.compile(r"(?:\t|[.·…]{3})\s*\d{1,4}$")  # It ends with a pa
 def sections(lines: Sequence[TextLine], source: str) -> list[Passage]:
     """A section's text begins with its heading, and with any that stand right above that."""
     passages = []
-    for (title, page, is_entry), group in _groups(with_entries(lines)):
+    for (title, page, is_entry), group in _groups(with_entries(lines, _is_heading)):
         if is_entry:
             passages += [Passage(x.text, source, title, page, question=x.question) for x in group]
             continue
@@ -49,7 +50,7 @@ def plain_passages(text: str, source: str) -> list[Passage]:
     """
     lines = text_lines(text)
     marks = sum(bool(SPECIFICATION_MARK.match(line.text)) for line in lines)
-    if marks > 1 or any(line.question for line in with_entries(lines)):
+    if marks > 1 or any(line.question for line in with_entries(lines, _is_heading)):
         return sections(lines, source)
     if len(text) <= WHOLE_CHARS:
         return [Passage(text, source)]
@@ -77,6 +78,10 @@ def _groups(
     for name, section in [*found, (title, group)]:
         for (page, is_entry), part in groupby(section, lambda x: (x.page, bool(x.question))):
             yield (name, page, is_entry), list(part)
+
+
+def _is_heading(line: TextLine) -> bool:
+    return bool(_heading(replace(line, page=None)))
 
 
 def _heading(line: TextLine) -> str:

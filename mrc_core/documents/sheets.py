@@ -11,9 +11,11 @@ from itertools import groupby, islice
 from typing import Any
 
 import openpyxl
+from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils import range_boundaries
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet._reader import WorkSheetParser
 
 from mrc_core.csv_rows import check_width, csv_rows, split_lines
 from mrc_core.documents.cell_text import shown
@@ -24,7 +26,6 @@ from mrc_core.errors import MrcError
 from mrc_core.law.passage import CAPTION_CHARS
 from mrc_core.limits import check_document_length
 
-MOST_ROWS = 1_048_576  # Excel's limit.
 _MERGED = re.compile(rb"mergeCell\s+ref=[\"']([A-Z]+[0-9]+:[A-Z]+[0-9]+)")
 _SEPARATOR = re.compile(r"\Asep=(.)(?=\r|\n)")  # Excel's own hint, on the first line.
 
@@ -71,14 +72,23 @@ def merged_ranges(sheet: Any) -> list[tuple[int, int, int, int]]:
 def _cells(sheet: Any) -> Iterator[Cell]:
     merged = {(top, left): (bottom, right) for left, top, right, bottom in merged_ranges(sheet)}
     length = 0
-    for number, row in enumerate(islice(sheet.iter_rows(), MOST_ROWS), 1):
-        for column, cell in enumerate(row, 1):
-            if cell.value is not None and not cell.font.strike:
-                text = _text(cell)
-                check_document_length(length := length + len(text) + 1)
-                bottom, right = merged.get((number, column), (number, column))
-                size = bottom - number + 1, right - column + 1
-                yield Cell(number, column, text, *size, header=bool(cell.font.bold))
+    for cell in _filled(sheet):
+        if not cell.font.strike:
+            text, place = _text(cell), (cell.row, cell.column)
+            check_document_length(length := length + len(text) + 1)
+            bottom, right = merged.get(place, place)
+            size = bottom - cell.row + 1, right - cell.column + 1
+            yield Cell(*place, text, *size, header=bool(cell.font.bold))
+
+
+def _filled(sheet: Any) -> Iterator[ReadOnlyCell]:
+    """Not `iter_rows`, which flattens inline rich text, and with it a struck figure."""
+    book = sheet.parent
+    dates = book.epoch, book._date_formats, book._timedelta_formats
+    with sheet._get_source() as source:
+        parser = WorkSheetParser(source, sheet._shared_strings, True, *dates, rich_text=True)
+        for _, row in parser.parse():
+            yield from (ReadOnlyCell(sheet, **cell) for cell in row if cell["value"] is not None)
 
 
 def _text(cell: Any) -> str:

@@ -35,16 +35,18 @@ class Table:
         numbered = list(_rows(self._continued(list(cells))))
         rows = [row for _, row in numbered]
         apart = len(rows) > _LONGEST_FORM
-        length, body_from, after_break = 0, 0, True
+        length, body_from, widest, after_break = 0, 0, len(self._last), True
         for i, (number, row) in enumerate(numbered):
             if i < body_from or any(_texts(row) == _texts(names) for names in self._header):
                 continue
             sample, lines = rows[i : i + _SAMPLE], []
             after_break = after_break or number > numbered[i - 1][0] + 1
+            # A narrower row above may be a note, such as the date and the author.
+            first = not self._header and len(_texts(row)) > widest
             if _stands_alone(row, self._labels):
                 lines = [line for cell in row for line in text_lines(cell.text)]
                 after_break = True
-            elif after_break and (depth := header_depth(sample, first=not self._last)):
+            elif (after_break or first) and (depth := header_depth(sample, first=first)):
                 body_from, after_break = i + depth, False
                 lines = self._take_header(sample[:depth], rows[body_from:])
             elif not self._header and is_form(sample):
@@ -52,10 +54,10 @@ class Table:
                 lines = _row_line([(name.name, value.words) for name, value in pairs], apart)
                 after_break = True
             else:
-                if not self._last and not self._header:
+                if first:
                     self._asking = _asking_columns(sample)
                 lines = self._entry(row) or self._record(row, apart)
-                self._last, after_break = row, False
+                self._last, after_break, widest = row, False, max(widest, len(_texts(row)))
             check_document_length(length := length + sum(len(line.text) for line in lines))
             yield from ((number, line) for line in lines)
 
@@ -75,6 +77,9 @@ class Table:
         for cell in cells:
             for column in _columns(cell):
                 names[column].append(cell.name)
+        tops = [cell for cell in header[0] if cell.words]
+        for column in names.keys() - {column for cell in tops for column in _columns(cell)}:
+            names[column][:0] = [cell.name for cell in tops if cell.column < column][-1:]
         self._header = header
         self._labels = {column: " ".join(words) for column, words in names.items()}
         question, answer = (

@@ -1,10 +1,14 @@
 """A text that is read, with its source and citation."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta, timezone
 from typing import Any
 from urllib.parse import quote
+
+from mrc_core.errors import MrcError
+from mrc_core.limits import check_type
 
 HANDBOOK = "handbook"  # The `source` of the built-in casebook's entries.
 # A table's row reads `부서: 통신팀; 보상 한도: 180만원.`
@@ -60,6 +64,10 @@ class Passage:
     basis: tuple[Citation, ...] = ()
     second_hand: bool = False
 
+    def __post_init__(self) -> None:
+        for name in "text", "source", "title", "question":
+            check_type(getattr(self, name), str, f"A passage's {name}")
+
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Passage":
         nested = {"annexes": Annex, "applied_by": Citation, "basis": Citation}
@@ -87,6 +95,11 @@ class Passage:
         """The title without a row's or a slide's number, which is no word of the text."""
         return _PLACE.sub("", self.title)
 
+    @property
+    def file_name(self) -> str:
+        """The source as words to search: with no extension, and empty for a numbered string."""
+        return re.sub(r"\.[A-Za-z]\w{0,7}$|^passage \d+$", "", self.source)
+
     def citing(self, cited: Citation) -> "Passage":
         """An entry, as cited by one of the articles that it rests on."""
         law, article, url = cited.law, cited.article, law_url(cited.law, cited.article)
@@ -107,6 +120,20 @@ class Passage:
         if self.law and re.search(r"\.(?!md$)\w+$", self.source):
             return f"{cited} ({place})"
         return cited if self.law else place
+
+
+def as_passages(given: Iterable[Passage | str]) -> list[Passage]:
+    """A string is a document of its own, whose source is `passage 1` and so on."""
+    check_type(given, Iterable, "The passages")
+    if isinstance(given, Mapping):
+        raise MrcError("The passages must be a list; name each with Passage(text, source).")
+    passages = []
+    for number, item in enumerate([given] if isinstance(given, str) else given, 1):
+        check_type(item, str | Passage, f"Passage {number}")
+        passages.append(Passage(item, f"passage {number}") if isinstance(item, str) else item)
+        if not passages[-1].text.strip():
+            raise MrcError(f"Passage {number} is empty.")
+    return passages
 
 
 def today() -> str:

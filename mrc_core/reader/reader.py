@@ -7,7 +7,7 @@ from itertools import accumulate, islice
 from pathlib import Path
 
 from mrc_core.errors import MrcError
-from mrc_core.limits import check_passage, check_question
+from mrc_core.limits import check_count, check_passage, check_question, check_threshold, check_type
 from mrc_core.reader.answer import Answer, make_answer
 from mrc_core.reader.backends import load_backend
 from mrc_core.reader.confidence import evidence, sigmoid
@@ -58,22 +58,45 @@ class Reader:
         analyzer: Analyzer | None = None,
     ) -> "Reader":
         """Load a reader by folder or hub name. `analyzer` replaces the one that it recorded."""
+        check_type(model, str | Path | None, "The model")
+        check_type(backend, str, "The back end")
+        check_type(analyzer, Analyzer | None, "The analyzer")
         checkpoint = find_checkpoint(model)
         settings = ReaderSettings.load(checkpoint.folder)
         vocabulary, runner = load_backend(checkpoint, backend)
         return cls(checkpoint, settings, vocabulary, runner, analyzer=analyzer)
 
     def ask(
-        self, question: str, passage: str, *, top_k: int = 1, always_answer: bool = False
+        self,
+        question: str,
+        passage: str,
+        *,
+        top_k: int = 1,
+        always_answer: bool = False,
+        threshold: float | None = None,
     ) -> list[Answer]:
-        """Distinct answers, best first. An empty list means "not found"."""
-        return next(self.ask_many([(question, passage)], top_k=top_k, always_answer=always_answer))
+        """Distinct answers, best first. An empty list means "not found".
+
+        `threshold` is the least confidence of an answer, in the place of the reader's own.
+        """
+        pairs = [(question, passage)]
+        return next(
+            self.ask_many(pairs, top_k=top_k, always_answer=always_answer, threshold=threshold)
+        )
 
     def ask_many(
-        self, pairs: Iterable[tuple[str, str]], *, top_k: int = 1, always_answer: bool = False
+        self,
+        pairs: Iterable[tuple[str, str]],
+        *,
+        top_k: int = 1,
+        always_answer: bool = False,
+        threshold: float | None = None,
     ) -> Iterator[list[Answer]]:
         """The answers of each `(question, passage)` in turn, the same as `ask` gives."""
-        threshold = 0.0 if always_answer else self.settings.calibration.threshold
+        check_type(pairs, Iterable, "The pairs")
+        threshold = self.settings.calibration.threshold if threshold is None else threshold
+        check_threshold(threshold)
+        threshold = 0.0 if always_answer else threshold
         remaining = iter(pairs)
         while batch := list(islice(remaining, _PAIRS_AT_ONCE)):
             for pair, spans in zip(batch, self.read(batch, top_k=top_k), strict=True):
@@ -139,8 +162,11 @@ class Reader:
 
 
 def _check(pairs: Sequence[tuple[str, str]], top_k: int) -> None:
-    for question, passage in pairs:
-        check_question(question)
-        check_passage(passage)
-    if top_k < 1:
-        raise MrcError("The number of answers must be at least 1.")
+    for pair in pairs:
+        if not isinstance(pair, tuple | list) or len(pair) != 2:
+            raise MrcError("Each pair must be a question and a passage.")
+        check_question(pair[0])
+        if isinstance(pair[1], list | tuple):
+            raise MrcError("The passage must be str; `ask_passages` takes several.")
+        check_passage(pair[1])
+    check_count(top_k)

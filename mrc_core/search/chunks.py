@@ -1,17 +1,19 @@
 """The parts of a passage that are ranked and read: short, and each whole in its meaning."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mrc_core.law.outline import ancestors, descendants, outline
-from mrc_core.law.passage import CAPTION_CHARS, Passage
+from mrc_core.law.passage import CAPTION_CHARS, CELL_BREAK, NAME_BREAK, Passage
 from mrc_core.text.sentences import split_sentences
 from mrc_core.text.spans import Span
 
 _LIST_CHARS = 260  # Of items; the lines that introduce them come on top.
 _WHOLE_CHARS = 420
 _PROSE_CHARS = 700
+_WHOLE_CELL = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +26,26 @@ class Chunk:
     @property
     def text(self) -> str:
         return "\n".join(self.passage.text[start:end] for start, end in self.spans)
+
+    @property
+    def is_row(self) -> bool:
+        rows = self.passage.rows
+        return bisect_left(rows, self.spans[-1]) < bisect_right(rows, self.spans[-1])
+
+    def to_cell(self, start: int, end: int) -> Span:
+        """A span of the passage, kept within one cell if it is in a row. A short cell is whole."""
+        if not self.is_row:
+            return start, end
+        at, last = self.spans[-1]
+        values = []
+        for cell in self.passage.text[at:last].removesuffix(".").split(CELL_BREAK):
+            at += len(cell)
+            values.append((at - len(cell.split(NAME_BREAK, 1)[-1]), at))
+            at += len(CELL_BREAK)
+        first, last = max(values, key=lambda value: min(value[1], end) - max(value[0], start))
+        if last <= start or end <= first:  # It is in a name, or in the caption.
+            return start, end
+        return (first, last) if last - first <= _WHOLE_CELL else (max(first, start), min(last, end))
 
     def to_passage(self, start: int, end: int) -> Span:
         """A span of `text` in the passage. Across left-out lines it keeps its longest part."""

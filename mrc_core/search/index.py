@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,12 @@ from mrc_core.errors import MrcError
 from mrc_core.law.applications import Applications
 from mrc_core.law.casebook import Entry, load_casebook
 from mrc_core.law.mentions import Mention, named_articles, only_names_articles
-from mrc_core.law.passage import Citation, Passage, law_key, today
+from mrc_core.law.passage import Citation, Passage, as_passages, law_key, today
 from mrc_core.law.rights import Right, right_of_law
 from mrc_core.law.statutes import words_digest
+from mrc_core.limits import check_count, check_type
 from mrc_core.paths import home_dir
-from mrc_core.search.bm25 import Scores
+from mrc_core.search.bm25 import Scores, Tables
 from mrc_core.search.chunks import Chunk
 from mrc_core.search.entries import EntrySearch, casebook_search
 from mrc_core.search.knowledge import knowledge_digest
@@ -85,25 +87,19 @@ class Index:
         return {law_key(title): title for title in sorted(titles) if title}
 
     @classmethod
-    def build(cls, passages: Iterable[Passage] = (), *, with_handbook: bool = False) -> "Index":
-        own = _latest_versions([passage for passage in passages if passage.text.strip()])
-        if not own and not with_handbook:
-            raise MrcError("There is no text to index.")
-        applications = Applications(own)
-        own = [
-            replace(p, applied_by=applications.of(p.law, p.article, p.paragraph))
-            if p.is_statute
-            else p
-            for p in own
-        ]
-        return cls(Stored(own, with_handbook, knowledge_digest(), build_tables(_texts(own))))
+    def build(
+        cls, passages: Iterable[Passage | str] = (), *, with_handbook: bool = False
+    ) -> "Index":
+        """Each string is a document of its own."""
+        return cls(build_stored(as_passages(passages), with_handbook=with_handbook))
 
     @classmethod
     def load(cls, folder: Path | str | None = None) -> "Index":
         """A saved index. By default, the casebook and what `mrc statutes` has added."""
+        check_type(folder, str | PathLike | None, "The index's folder")
         if folder is None and not (default_index_dir() / INDEX_FILE).exists():
             return cls.handbook()
-        stored = read_index(Path(folder) if folder else default_index_dir())
+        stored = read_index(default_index_dir() if folder is None else Path(folder))
         return cls(stored if stored.knowledge == knowledge_digest() else _refreshed(stored))
 
     @classmethod
@@ -111,12 +107,12 @@ class Index:
         return cls.build(with_handbook=True)
 
     def save(self, folder: Path | str) -> None:
+        check_type(folder, str | PathLike, "The index's folder")
         write_index(Path(folder), self._stored)
 
     def search(self, question: str, *, top_k: int = 5) -> list[Hit]:
         """The best passages, one for each article."""
-        if top_k < 1:
-            raise MrcError("The number of passages must be at least 1.")
+        check_count(top_k, "passages")
         query = Query.parse(question)
         hits = self.rank(query, top_k * 10)
         for search in self.entry_searches:
@@ -232,6 +228,20 @@ class Index:
             if self._texts[row].law and mention.law in ("", law_key(self._texts[row].law))
         ]
         return [r for r in rows if self._texts[r].paragraph == mention.paragraph != ""] or rows
+
+
+def build_stored(
+    passages: list[Passage], *, with_handbook: bool, earlier: Tables | None = None
+) -> Stored:
+    own = _latest_versions(passages)
+    if not own and not with_handbook:
+        raise MrcError("There is no text to index.")
+    applications = Applications(own)
+    own = [
+        replace(p, applied_by=applications.of(p.law, p.article, p.paragraph)) if p.is_statute else p
+        for p in own
+    ]
+    return Stored(own, with_handbook, knowledge_digest(), build_tables(_texts(own), earlier))
 
 
 def default_index_dir() -> Path:

@@ -2,19 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
 
 import numpy as np
 
 from mrc_core.law.passage import Passage, law_key
 from mrc_core.law.rights import right_of_law, rights_of
 from mrc_core.law.statutes import annex_names
-from mrc_core.progress import track
-from mrc_core.search.bm25 import Tables, bm25_tables
+from mrc_core.search.bm25 import Tables, bm25_of_counts
 from mrc_core.search.chunks import Chunk, split_passage
 from mrc_core.search.knowledge import Hint, key_of, load_hints
 from mrc_core.search.term_encoder import load_term_encoder
-from mrc_core.search.terms import terms_of
 
 # Each BM25 field, and what its rows are.
 FIELDS = {
@@ -26,14 +23,12 @@ FIELDS = {
 }
 
 
-def build_tables(passages: Sequence[Passage]) -> Tables:
+def build_tables(passages: Sequence[Passage], earlier: Tables | None = None) -> Tables:
+    """`earlier` are the tables of much the same passages, and only save time."""
+    from mrc_core.search.term_counts import term_counts  # It imports SciPy.
+
     if not passages:
         return {}
-    line_terms = cache(lambda line: terms_of(line).all)
-
-    def terms(*texts: str) -> list[str]:
-        return [term for text in texts for line in text.split("\n") for term in line_terms(line)]
-
     chunks = [
         (row, Chunk(passage, spans))
         for row, passage in enumerate(passages)
@@ -56,26 +51,27 @@ def build_tables(passages: Sequence[Passage]) -> Tables:
         by_key[law_key(first.law), first.article] if first.law else [] for first, *_ in articles
     ]
 
-    documents = {
-        "text": [terms(searched_text(chunk)) for _, chunk in track(chunks, "Indexing")],
+    texts = {
+        "text": [searched_text(chunk) for _, chunk in chunks],
         "title": [
-            terms(first.heading, first.law if first.is_statute else first.source.rpartition(".")[0])
+            f"{first.heading}\n{first.law if first.is_statute else first.file_name}"
             for first, *_ in articles
         ],
-        "article": [terms(*(passage.text for passage in article)) for article in articles],
-        "hints": [terms(*(hint.text for hint in hints)) for hints in own],
-        "article_hints": [terms(*(hint.text for hint in hints)) for hints in wider],
+        "article": ["\n".join(passage.text for passage in article) for article in articles],
+        "hints": ["\n".join(hint.text for hint in hints) for hints in own],
+        "article_hints": ["\n".join(hint.text for hint in hints) for hints in wider],
     }
-    encoder = load_term_encoder()
-    vectors = [encoder.encode(terms) for terms in documents["text"]]
-    hint_vectors = [encoder.encode(terms) for terms in documents["hints"]]
+    counts, terms, lines = term_counts(texts, earlier or {})
+    encode = load_term_encoder().encode_counts
     spans = [(number, *span) for number, (_, chunk) in enumerate(chunks) for span in chunk.spans]
-    return bm25_tables(documents) | {
+    return {
+        **bm25_of_counts(counts, terms),
+        **lines,
         "spans": np.array(spans, np.int32),  # (spans, 3): chunk, start, end.
         "passage_of": np.array([row for row, _ in chunks], np.int32),
         "article_of": article_of,
-        "vectors": np.array(vectors, np.float16),
-        "hint_vectors": np.array(hint_vectors, np.float16),
+        "vectors": encode(counts["text"], terms).astype(np.float16),
+        "hint_vectors": encode(counts["hints"], terms).astype(np.float16),
         "rights": np.array([rights_of(passage).value for passage in passages], np.int8),
         "applied": np.array([_applying_rights(passage) for passage in passages], np.int8),
         # Hints were written in proportion to how often an article is asked about.

@@ -1,9 +1,10 @@
 """The term encoder: a text's vector is the sum of its terms' vectors, scaled to length 1."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,9 @@ from safetensors.numpy import load_file, save_file
 
 from mrc_core.files import replacing
 from mrc_core.paths import resource
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Vector = NDArray[np.float32]
 
@@ -29,6 +33,14 @@ class TermEncoder:
         rows, weights = self.bag(terms)
         total: Vector = np.array(weights, np.float32) @ self.vectors[rows]
         return total / max(float(np.linalg.norm(total)), 1e-9)
+
+    def encode_counts(self, counts: "csr_array", terms: Sequence[str]) -> Vector:
+        """`encode` of each row of counts, whose columns are `terms`."""
+        known = [column for column, term in enumerate(terms) if term in self.rows]
+        weights = counts[:, known].astype(np.float32).sqrt().sorted_indices()
+        totals: Vector = weights @ self.vectors[[self.rows[terms[column]] for column in known]]
+        totals /= np.maximum(np.linalg.norm(totals, axis=1, keepdims=True), 1e-9)
+        return totals
 
     def save(self, path: Path) -> None:
         scales = np.maximum(np.abs(self.vectors).max(axis=1, keepdims=True), 1e-9) / 127

@@ -60,6 +60,10 @@ _REQUESTS = ("궁금", "알려", "문의", "설명", "싶", "부탁")
 _WHETHER = ("는지", "은지", "인지", "한지", "될지", "할지", "가능", "여부")
 
 
+def is_question_word(word: str) -> bool:
+    return word in _QUESTION_WORDS
+
+
 @lru_cache(maxsize=1_024)
 def answer_type(question: str) -> AnswerType:
     return answer_type_of(get_analyzer("mecab").analyze(normalize(question).text))

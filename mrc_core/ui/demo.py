@@ -9,7 +9,7 @@ from mrc_core.analysis.breakdown import occurrences, rete_steps
 from mrc_core.errors import MrcError
 from mrc_core.text.normalize import tidy
 from mrc_core.text.vocabulary import Vocabulary
-from mrc_core.ui import answer_markup, markup, service, token_markup
+from mrc_core.ui import answer_markup, http_api, markup, service, token_markup
 from mrc_core.ui.hosting import Access, is_public
 from mrc_core.ui.wording import EXAMPLE_SENTENCES, LANGUAGES, WORDS, Wording
 
@@ -28,10 +28,10 @@ _WAITING = 64  # Requests in the queue.
 
 
 def build(access: Access) -> gr.Blocks:
-    def ask(question: str, passage: str = "") -> dict[str, Any]:
+    def ask(question: str, passage: str | None = None) -> dict[str, Any]:
         """Answer from the passage, or from the server's index. As `mrc ask --json` prints."""
         try:
-            source = _text(passage) if _text(passage).strip() else None
+            source = None if passage is None else _text(passage)
             return service.ask(_text(question), source, access, candidates=0).consultation.to_json()
         except MrcError as error:
             raise gr.Error(str(error), print_exception=False) from error
@@ -132,6 +132,7 @@ def serve(host: str, port: int) -> None:
         server_name=f"[{host}]" if ":" in host else host,
         server_port=port,
         share=False,
+        app_kwargs={"routes": http_api.routes(host)},
         quiet=True,
         ssr_mode=False,
         run_history=False,

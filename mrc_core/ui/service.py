@@ -83,6 +83,8 @@ def ask(
     *,
     model: str | None = None,
     candidates: int = 3,
+    top_k: int = 1,
+    threshold: float | None = None,
 ) -> Reply:
     """Answer from a pasted passage, a shelf of documents or, with neither, the server's index."""
     check_question(question)
@@ -96,15 +98,24 @@ def ask(
 
     def consult(top_k: int, always: bool) -> Consultation:
         if isinstance(source, str):
-            answers = once.ask(question, source, top_k=top_k, always_answer=always)
+            answers = once.ask(
+                question, source, top_k=top_k, always_answer=always, threshold=threshold
+            )
             return Consultation(question, answers, [])
         if source and source.index is None:
-            return ask_document(once, question, source.passages, top_k=top_k, always_answer=always)
+            return ask_document(
+                once,
+                question,
+                source.passages,
+                top_k=top_k,
+                always_answer=always,
+                threshold=threshold,
+            )
         consultant = Consultant(source.index if source else index(), once)
-        return consultant.consult(question, top_k=top_k, always_answer=always)
+        return consultant.consult(question, top_k=top_k, always_answer=always, threshold=threshold)
 
     with _READING:
-        best = consult(1, False)
+        best = consult(top_k, False)
         shown = {answer.text for answer in best.answers}
         # An entry has related questions instead, and would have to be judged again.
         spans = all(a.calibrated and not a.matched_question for a in best.answers)

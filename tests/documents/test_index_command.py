@@ -2,13 +2,16 @@ import errno
 import os
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 import typer
 from checks import assert_refused
 
 from mrc_core.cli.indexing import index
+from mrc_core.documents import reading
 from mrc_core.errors import MrcError
+from mrc_core.search import term_counts
 from mrc_core.search.store import read_index
 
 
@@ -87,3 +90,28 @@ def test_a_folder_that_is_not_an_index_is_never_overwritten(mrc, tmp_path):
     (tmp_path / "a.txt").write_text("mine")
     assert_refused(mrc("index", tmp_path, "-o", tmp_path), "is not an index")
     assert [path.name for path in tmp_path.iterdir()] == ["a.txt"]
+
+
+def test_indexing_again_does_only_the_new_work_and_gives_the_same_index(folder):
+    (folder / "c.md").write_text("|구분|금액|\n|-|-|\n|전자|1원|", "utf-8")
+    (folder / "d.txt").write_text("대외비 낱말", "utf-8")
+    index([folder], folder / "index")
+    (folder / "a.txt").write_text("보정 기한은 넉 달이다.", "utf-8")
+    (folder / "d.txt").unlink()
+    with (
+        mock.patch.object(reading, "_parse", wraps=reading._parse) as parse,
+        mock.patch.object(term_counts, "terms_of", wraps=term_counts.terms_of) as analyze,
+    ):
+        index([folder], folder / "index")
+    assert [call.args[1] for call in parse.call_args_list] == ["a.txt"]
+    assert analyze.call_args_list == [mock.call("보정 기한은 넉 달이다.")]
+    index([folder], folder / "anew")
+    again, anew = (folder / name / "index.safetensors" for name in ("index", "anew"))
+    assert again.read_bytes() == anew.read_bytes()
+    assert "대외비".encode() not in again.read_bytes()
+
+
+def test_a_damaged_index_is_built_anew(folder):
+    (folder / "index" / "index.safetensors").write_bytes(b"damaged")
+    index([folder], folder / "index")
+    assert "석 달" in indexed(folder)[0]

@@ -50,6 +50,9 @@ def test_a_long_table_gives_the_same_rows_in_every_format(tmp_path, suffix):
         ("사과|대구|빨강//배|나주|노랑//귤|제주|주황", "귤; 제주; 주황."),
         ("과제1|가|연구1팀//과제2|나|연구2팀", "과제2; 나; 연구2팀."),
         ("성명|홍길동|소속|총무과//직급|책임|전화|02-123-4567", "직급: 책임; 전화: 02-123-4567."),
+        ("월요일|김영일|본관//화요일|박수일|별관", "화요일; 박수일; 별관."),
+        ("작성|2024-03-01|//과제|자리|상금//가|1층|5원", "과제: 가; 자리: 1층; 상금: 5원."),
+        ("권리|보상|//|국내|해외//특허|1원|2원", "권리: 특허; 보상 국내: 1원; 보상 해외: 2원."),
         ("부 서|담당자//통신팀|박지훈", "부서: 통신팀; 담당자: 박지훈."),
         (
             "권리|1~3년차|4~6년차//특허|13,000|36,000",
@@ -214,6 +217,11 @@ def test_questions_and_answers_become_entries(text):
 def test_an_entry_keeps_the_other_cells_of_its_row():
     (line,) = delimited_lines("No,분류,질문,답변\n1,상표,기간은?,10년입니다.")
     assert (line.question, line.text) == ("기간은?", "10년입니다.\n\n분류: 상표.")
+
+
+def test_an_answer_ends_at_a_typed_heading():
+    entry, rest = plain_passages("Q. 언제 주나요?\nA. 곧 줍니다.\n제2장 신고\n바로 신고한다.", "a")
+    assert (entry.text, rest.text) == ("곧 줍니다.", "제2장 신고\n바로 신고한다.")
 
 
 def test_a_question_in_passing_makes_no_entry():

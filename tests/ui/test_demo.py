@@ -50,6 +50,7 @@ def test_tokenize_gives_slices_of_the_sentence(client):
     ("endpoint", "arguments", "words"),
     [
         ("/ask", [" "], "question is empty"),
+        ("/ask", ["기한은?", ""], "passage is empty"),
         ("/ask", [["a"]], "must be text"),
         ("/tokenize", ["가" * 301], "limit of 300"),
         ("/tokenize", ["문장", "assets/reader"], "Unknown vocabulary"),

@@ -86,7 +86,7 @@ def _documents(path: Path) -> Iterator[Text]:
             body = "\n".join(passage.text.partition("\n")[2] for passage in passages)
             yield Text(body, passages[0].effective_date)
         else:
-            yield from (Text(passage.text) for passage in passages)
+            yield from (Text(f"{p.question}\n{p.text}" if p.question else p.text) for p in passages)
 
 
 def _passages(path: Path, source: Source) -> Iterator[Text]:
