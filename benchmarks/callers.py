@@ -82,9 +82,16 @@ def evaluate(consultant: Consultant, folder: Path, log: Path | None) -> Row:
     consultant.ask("특허 출원 방법")  # The models load.
     seconds: dict[str, list[float]] = {"entry": [], "statute": [], "none": []}
     asked: dict[str, list[tuple[Row, Consultation]]] = {}
-    for name in "callers", "common", "deadlines":
-        for line in track(read_text(folder / f"{name}-dev.jsonl").splitlines(), name):
-            row, began = json.loads(line), time.perf_counter()
+    sets = {
+        name: [json.loads(line) for line in read_text(folder / f"{name}-dev.jsonl").splitlines()]
+        for name in ("callers", "common", "deadlines", "patent")
+    }
+    sets["unanswerable"] = [row for row in sets.pop("patent") if not row["answers"]["text"]]
+    off_topic = read_text(folder / "off-topic.txt").splitlines()
+    sets["unanswerable"] += [{"question": question} for question in off_topic if question]
+    for name, rows in sets.items():
+        for row in track(rows, name):
+            began = time.perf_counter()
             result = consultant.consult(row["question"])
             source = (
                 "none" if not result.answers else "entry" if result.answers[0].entry else "statute"
@@ -109,6 +116,10 @@ def evaluate(consultant: Consultant, folder: Path, log: Path | None) -> Row:
             "questions": len(dates),
             "right": sum(given == {date} for date, given in dates),
             "wrong": sum(bool(given - {date}) for date, given in dates),
+        },
+        "unanswerable": {
+            "questions": len(asked["unanswerable"]),
+            "not_found": sum(not result.answers for _, result in asked["unanswerable"]),
         },
         "median_seconds": {name: round(median(s), 2) for name, s in seconds.items() if s},
     }

@@ -1,4 +1,4 @@
-"""How well a consultation does on the evaluation questions, which nothing is fitted on.
+"""How well the statutes alone answer the evaluation questions, which nothing is fitted on.
 
 `python -m benchmarks.consultation [INDEX...]` writes benchmarks/consultation.json.
 """
@@ -93,7 +93,7 @@ def search_without_hints(index: Index, records: Sequence[Record]) -> dict[str, f
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "indexes", nargs="*", help="statutes, both, casebook, act-pdf, act-markdown"
+        "indexes", nargs="*", help="statutes, act-pdf, act-markdown"
     )
     parser.add_argument("--data", type=Path, default=Path("data"))
     parser.add_argument(
@@ -121,8 +121,6 @@ def main() -> None:
     ]
     runs: dict[str, tuple[Callable[[], Index], list[Record]]] = {
         "statutes": (lambda: Index.build(passages(data / "statutes")), everything),
-        "both": (lambda: Index.build(passages(data / "statutes"), with_handbook=True), everything),
-        "casebook": (Index.handbook, everything),
         "act-pdf": (lambda: Index.build(printed), on_the_act),
         "act-markdown": (
             lambda: Index.build(passages(data / "statutes/특허법/법률.md")),
