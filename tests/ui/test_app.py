@@ -66,7 +66,7 @@ def test_a_question_is_answered_with_its_highlight_and_citation(app, visit):
     upload(page, "깨진.pdf", b"%PDF-1.4 nothing")
     expect(page.get_by_role("alert")).to_contain_text(re.compile(r"^깨진\.pdf: "))
     upload(page, "규정.txt", EASY[1].encode("cp949"))
-    expect(page.get_by_text("규정.txt")).to_be_visible()
+    expect(page.locator(".file").last).to_have_text("규정.txt")
     ask(settle(page), EASY[0])
     expect(best.locator(".citation")).to_have_text("규정.txt")
 
@@ -265,6 +265,16 @@ def test_public_visitors_keep_their_labels_to_themselves(app, visit):
     page.reload()
     expect(page.locator(".markable")).to_have_text(f"비밀 발명 {MARKUP}")
     assert not any("비밀 발명" in file.read_text("utf-8") for file in app.home.glob("*.json"))
+
+    click(page, "Calculator")
+    tab = page.context.new_page()
+    tab.goto(f"{app.public_url}/Label")
+    click(settle(tab), "Add a passage")
+    click(tab, "Practise on a casebook entry")
+    expect(tab.get_by_text("Passages: 2.")).to_be_visible()
+    settle(tab)
+    click(page, "Label")
+    expect(page.get_by_text("Passages: 2.")).to_be_visible()
 
     other = settle(visit(f"{app.public_url}/Label"))
     expect(other.get_by_text("Passages: 0. Questions: 0.")).to_be_visible()

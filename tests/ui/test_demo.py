@@ -69,8 +69,8 @@ def test_a_visitor_asks_and_compares_tokenizers(demo, visit):
     expect(page.locator(".card.best mark").first).to_contain_text("20년")
     assert page.locator(".card.best .passage").last.text_content() == f"{PASSAGE}\n{MARKUP}"
 
-    page.get_by_role("button", name=EXAMPLE_QUESTIONS["date"]).click()  # Not of that passage.
-    expect(page.locator(".working .answer")).to_have_text("Last day: Mon 12 June 2028")
+    page.get_by_role("button", name=EXAMPLE_QUESTIONS["total"]).click()  # Not of that passage.
+    expect(page.locator(".working .answer")).to_have_text("Total: 196,000 won")
     related = page.locator(".reply button.ask").first
     question = related.text_content()
     related.click()
