@@ -83,7 +83,10 @@ def fit_ranker(cases: Sequence[Case]) -> Ranker:
         kept = [(case, r) for case, r in groups if r.features["first"] or not firsts]
         rows = [list(ranked.features.values()) for _, ranked in kept]
         labels = [label(case) and any(i in case.right for i in r.items) for case, r in kept]
-        return dict(zip(groups[0][1].features, fit_logistic(rows, labels), strict=True))
+        weights = dict(zip(groups[0][1].features, fit_logistic(rows, labels), strict=True))
+        if firsts:  # There it is a second constant, which a runner-up must not be spared.
+            weights["constant"] = round(weights["constant"] + weights.pop("first"), 5)
+        return weights
 
     return replace(
         ranker,
