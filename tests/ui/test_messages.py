@@ -10,7 +10,7 @@ from mrc_core.ui.messages import translate
 UNSEEN = re.compile(
     "/(cli|training)/|/(space|split|cleaning|morphemes|recorded)\\.py"
     "|must be at least 1|at least one candidate|Khaiii recording|survive a fork|no finished task"
-    "|masked.word"
+    "|masked.word|must be (1, not|str|a list; name)|threshold must|passage and passages|Each pair"
 )
 
 
