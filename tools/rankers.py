@@ -55,7 +55,7 @@ def refit(name: str, own: PatentQuestions) -> dict[str, Any]:
     """Write one ranker's weights, and report on it under five-fold cross-validation."""
     search: Features = {}
     if name in ("casebook", "faq"):
-        asked = _asked_of_casebook() if name == "casebook" else _asked_of_sheets()
+        asked = _asked_of_casebook() + _unanswered(own) if name == "casebook" else _asked_of_sheets()
         search, cases = _entry_cases(asked)
     elif name == "documents":
         search, cases = _document_cases(own)
@@ -120,6 +120,16 @@ def _asked_of_casebook() -> list[Asked]:
         for post in load_posts("dev")
         for part, asks in labelled_parts(post)
         if not asks_foreign_law(part)
+    ]
+
+
+def _unanswered(own: PatentQuestions) -> list[Asked]:
+    """Questions for a figure that no statute gives. The entries hold no other figures."""
+    parts = [split_post(record.question)[0] for record in own.read("out-of-scope-dev")]
+    return [
+        (casebook_search(), part, [], False)
+        for part in parts
+        if part.query.answer_type.is_figure and not asks_foreign_law(part)
     ]
 
 

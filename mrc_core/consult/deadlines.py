@@ -45,12 +45,15 @@ def deadline(entry: Entry, text: str, rights: Right, today: date) -> Deadline | 
         return Deadline(None, ("이 기간은 심사관이 정합니다. 통지서에 적힌 제출기일을 따르세요.",))
     morphemes = get_analyzer("mecab").analyze(text)
     clauses = list(_clauses(morphemes, dates))
-    for period in entry.periods:
+    for number, period in enumerate(entry.periods):
         event = events()["events"].get(period.event)
         fitting = [typed for typed, clause in clauses if event and _is_of(event, clause, morphemes)]
         if len({typed.day for typed in fitting}) == 1 or (fitting and event.get("first")):
             typed = min(fitting, key=lambda typed: typed.day)
             worked = work_out_period(entry, period, typed.day, rights, today)
+            for late in entry.periods[number + 1 :]:
+                if late.event == period.event and worked.day and worked.day < today:
+                    worked = _with_late_period(worked, entry, late, typed.day, rights, today)
             assumed = f"연도가 없어 {typed.day.year}년으로 보았습니다."
             return Deadline(worked.day, (assumed,) * typed.year_assumed + worked.working)
     start = entry.periods[0].start
@@ -82,6 +85,16 @@ def work_out_period(
     elif period.procedure and last.year > today.year + 1:
         steps.append("먼 해의 공휴일은 바뀔 수 있으니 그때 다시 확인하세요.")
     return Deadline(last, tuple(steps))
+
+
+def _with_late_period(
+    missed: Deadline, entry: Entry, late: Period, event: date, rights: Right, today: date
+) -> Deadline:
+    """The later period's last day, if that has not passed too."""
+    worked = work_out_period(entry, late, event, rights, today)
+    if not worked.day or worked.day < today:
+        return missed
+    return Deadline(worked.day, (*missed.working, "늦게라도 할 수 있는 기간:", *worked.working[1:]))
 
 
 def korean_date(day: date) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from mrc_core.consult.judge import load_judge
 from mrc_core.consult.post import Part
 from mrc_core.consult.ranking import Candidate, Features
+from mrc_core.consult.scope import statutes_log_odds
 from mrc_core.law.casebook import Entry
 from mrc_core.search.bm25 import Scores
 from mrc_core.search.entries import EntrySearch
@@ -48,6 +49,10 @@ def judged_entries(
     of_question = {
         "length": math.log(len(query.text)),
         "few_words": 1 / max(len(words), 1),
+        "few_words.no_right": (not query.rights) / max(len(words), 1),
+        # A figure that no statute gives, such as a count or a going price, is in no entry either.
+        "figure": float(query.answer_type.is_figure),
+        "figure.scope": query.answer_type.is_figure * min(statutes_log_odds(query), 2.0),
         "unknown_words": search.unknown_share(words),
         "abroad": float(bool(query.places)),
     }

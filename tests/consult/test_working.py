@@ -48,6 +48,8 @@ def test_dates_as_people_type_them(text, days):
         ("trademark-term", "2015.1.5 출원, 2016.3.2 등록", "2026-03-02"),
         ("trademark-term", "출원일 2015.1.5 등록일 2016.3.2", "2026-03-02"),
         ("trademark-renewal-period", "2017년 3월 2일에 등록받은 상표", "2027-03-02"),
+        ("trademark-renewal-period", "상표가 2026년 9월 1일에 만료돼요", "2026-09-01"),
+        ("trademark-renewal-period", "상표가 2026년 3월 2일에 만료됐어요", "2026-09-02"),
         ("trademark-renewal-missed", "상표가 2026년 3월 2일에 만료됐어요", "2026-09-02"),
         ("patent-appeal-period", "거절결정서를 어제 받았어요", "2026-09-09"),
         ("patent-appeal-period", "3월 2일에 발송된 거절결정서를 3월 5일에 받았어요", "2026-06-05"),
