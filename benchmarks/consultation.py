@@ -92,9 +92,7 @@ def search_without_hints(index: Index, records: Sequence[Record]) -> dict[str, f
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "indexes", nargs="*", help="statutes, act-pdf, act-markdown"
-    )
+    parser.add_argument("indexes", nargs="*", help="statutes, act-pdf, act-markdown")
     parser.add_argument("--data", type=Path, default=Path("data"))
     parser.add_argument(
         "--log", type=Path, help="a folder for the answers shown, to judge by reading"

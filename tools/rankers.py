@@ -55,7 +55,9 @@ def refit(name: str, own: PatentQuestions) -> dict[str, Any]:
     """Write one ranker's weights, and report on it under five-fold cross-validation."""
     search: Features = {}
     if name in ("casebook", "faq"):
-        asked = _asked_of_casebook() + _unanswered(own) if name == "casebook" else _asked_of_sheets()
+        asked = (
+            _asked_of_casebook() + _unanswered(own) if name == "casebook" else _asked_of_sheets()
+        )
         search, cases = _entry_cases(asked)
     elif name == "documents":
         search, cases = _document_cases(own)
