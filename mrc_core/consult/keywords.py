@@ -73,7 +73,9 @@ def keyword_features(query: Query, hits: Sequence[Hit]) -> list[dict[str, float]
         for word in whole | parts | pairs
     }
     texts = [
-        _letters(f"{hit.passage.file_name}\n{hit.passage.heading}\n{hit.chunk.text}")
+        _letters(
+            "\n".join([hit.passage.file_name, hit.file_title, hit.passage.heading, hit.chunk.text])
+        )
         for hit in hits
     ]
     held = [frozenset(w for w, p in patterns.items() if w in x and p.search(x)) for x in texts]

@@ -16,7 +16,7 @@ from mrc_core.errors import MrcError
 from mrc_core.law.applications import Applications
 from mrc_core.law.casebook import Entry, load_casebook
 from mrc_core.law.mentions import Mention, named_articles, only_names_articles
-from mrc_core.law.passage import Citation, Passage, as_passages, law_key, today
+from mrc_core.law.passage import CAPTION_CHARS, Citation, Passage, as_passages, law_key, today
 from mrc_core.law.rights import Right, right_of_law
 from mrc_core.law.statutes import words_digest
 from mrc_core.limits import check_count, check_type
@@ -46,6 +46,7 @@ class Hit:
     similarity: float
     rights: Right
     applied: Right
+    file_title: str = ""  # Its document's first line, which often names the subject of the rest.
 
     @property
     def passage(self) -> Passage:
@@ -194,6 +195,16 @@ class Index:
         return words_digest("\n".join(texts[:1] + bodies))
 
     @cached_property
+    def _file_titles(self) -> dict[str, str]:
+        def title(passage: Passage) -> str:
+            line = passage.text.partition("\n")[0]
+            is_row = passage.rows[:1] == ((0, len(line)),)
+            return line if passage.source and len(line) <= CAPTION_CHARS and not is_row else ""
+
+        firsts = {passage.source: passage for passage in reversed(self._texts)}
+        return {source: title(passage) for source, passage in firsts.items()}
+
+    @cached_property
     def _held_laws(self) -> set[str]:
         return {law_key(passage.law) for passage in self._texts if passage.law}
 
@@ -213,6 +224,7 @@ class Index:
             similarity=float(features["dense.text"][number]),
             rights=Right(int(self.scorer.rights[number])),
             applied=Right(int(self.scorer.applied[number])),
+            file_title=self._file_titles[self._texts[self._passage_of[number]].source],
         )
 
     def _in_force(self) -> NDArray[np.bool_]:
