@@ -28,7 +28,7 @@ _OFFERED = 5  # Choices, and related questions.
 _RELEVANT = 0.07  # The least relevance of an entry that is offered.
 _ON_TOPIC = 0.3  # The least relevance of all the choices together.
 _SETTLED = 0.7  # With an entry this sure, the statutes are not read.
-_IMPLIED = 0.9  # With this share among its twins, an entry's right is the story's.
+_IMPLIED = 0.9  # With this probability among its twins, an entry's right is the story's.
 _STORY_CHARS = 40
 
 
@@ -262,7 +262,7 @@ def _twins(search: EntrySearch, part: Part, match: Ranked[Entry]) -> list[Entry]
     """
     twins = search.twins(match.item)
     named = [entry for entry in twins if entry.rights & part.query.rights]
-    if match.share >= _IMPLIED and len(part.query.text) >= _STORY_CHARS:
+    if match.within_group >= _IMPLIED and len(part.query.text) >= _STORY_CHARS:
         return [match.item] if match.item in named else [match.item, *named]
     return sorted(named or twins, key=lambda entry: entry is not match.item)
 

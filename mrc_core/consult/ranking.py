@@ -32,7 +32,7 @@ class Ranked(Generic[T]):
 
     items: tuple[T, ...]
     features: Features
-    share: float  # The first candidate's part of the group's probability.
+    within_group: float  # The first candidate's probability, given the group.
     confidence: float  # That it answers the question.
     relevance: float  # That it is worth offering as a choice, also for a vague question.
 

@@ -21,8 +21,10 @@ def worked_out(index: Index, part: Part, entry: Entry, answer: Answer) -> Answer
     if answer.confidence < _SURE or (rights and entry.rights and not rights & entry.rights):
         return answer
     day = date.fromisoformat(today())
-    # The question's own sentence comes first: another question of the post may have its own date.
-    due = deadline(entry, part.query.text, rights, day) or deadline(entry, part.post, rights, day)
+    due = deadline(entry, part.query.text, rights, day)
+    if not due:  # The date may stand in another question of the post, if it is of this event.
+        elsewhere = deadline(entry, part.post, rights, day)
+        due = elsewhere if elsewhere and elsewhere.day else None
     total = total_of(entry, part.focus.text, part.query.text)
     used = total.entries if total else (entry,) if due else ()
     if changed := index.changed({cited for rule in used for cited in rule.passage.basis}):
