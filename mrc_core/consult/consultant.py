@@ -28,6 +28,9 @@ _OFFERED = 5  # Choices, and related questions.
 _RELEVANT = 0.07  # The least relevance of an entry that is offered.
 _ON_TOPIC = 0.3  # The least relevance of all the choices together.
 _SETTLED = 0.7  # With an entry this sure, the statutes are not read.
+# A stray sentence of law can mislead, and a choice of entries cannot. Where there is such a
+# choice, a statute needs this confidence.
+_OVER_CHOICES = 0.85
 _IMPLIED = 0.9  # With this probability among its twins, an entry's right is the story's.
 _STORY_CHARS = 40
 
@@ -133,7 +136,9 @@ class Consultant:
         documents = [hit for hit in hits if not hit.passage.law]
         for kind, group in ("law", laws), ("documents", documents):
             if group and group[0].score > hits[0].score - MARGIN:
-                options += self._from_passages(kind, part, group, top_k, always_answer)
+                read = self._from_passages(kind, part, group, top_k, always_answer)
+                least = _OVER_CHOICES if kind == "law" and choices and not always_answer else 0.0
+                options += [answers for answers in read if answers[0].confidence >= least]
 
         options.sort(key=lambda answers: -answers[0].confidence)
         answers = [answer for option in options[:top_k] for answer in option]
