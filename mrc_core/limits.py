@@ -24,7 +24,8 @@ TOO_DEEP = f"its markup is nested deeper than the limit of {MAX_NESTING} levels.
 
 def check_type(value: object, expected: type | UnionType, what: str) -> None:
     if not isinstance(value, expected):
-        names = [kind.__name__ for kind in get_args(expected) or [expected]]
+        kinds = [expected] if isinstance(expected, type) else get_args(expected)
+        names = [kind.__name__ for kind in kinds]
         wanted = " or ".join(name for name in names if name != "NoneType")
         raise MrcError(f"{what} must be {wanted}, not {type(value).__name__}.")
 

@@ -29,8 +29,8 @@ from tools.office_sets import Question, load_collections, load_sheets
 from tools.patent_questions import PatentQuestions
 from tools.softmax_fit import fit_softmax
 
-# An entry is true under its own question, so a bad match costs less than a wrong span.
-THRESHOLDS = {"casebook": 0.5, "faq": 0.5, "law": 0.6, "documents": 0.5}
+# An answer on the law is shown only where it is clearly more likely right than wrong.
+THRESHOLDS = {"casebook": 0.6, "faq": 0.5, "law": 0.6, "documents": 0.5}
 
 _GROUPS = 4  # Of each question, on which the probabilities are fitted.
 _POOL = 100  # The entries on which the search's weights are fitted, for each question.
@@ -126,12 +126,12 @@ def _asked_of_casebook() -> list[Asked]:
 
 
 def _unanswered(own: PatentQuestions) -> list[Asked]:
-    """Questions for a figure that no statute gives. The entries hold no other figures."""
+    """Questions for a figure or a name that no statute gives. The entries hold no others."""
     parts = [split_post(record.question)[0] for record in own.read("out-of-scope-dev")]
     return [
         (casebook_search(), part, [], False)
         for part in parts
-        if part.query.answer_type.is_figure and not asks_foreign_law(part)
+        if part.query.answer_type.is_short and not asks_foreign_law(part)
     ]
 
 

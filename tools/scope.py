@@ -12,6 +12,7 @@ from mrc_core.law.posts import load_posts
 from mrc_core.progress import track
 from mrc_core.search.knowledge import load_hints
 from mrc_core.search.terms import terms_of
+from mrc_core.text.answer_type import AnswerType
 from tools.matching.examples import labelled_parts
 from tools.patent_questions import PatentQuestions
 
@@ -23,20 +24,29 @@ def fit_scope(own: PatentQuestions) -> dict[str, dict[str, float]]:
     hints = [hint.text for hint in load_hints()]
     korean = hints + [text for e in load_casebook() if not e.abroad for text in wordings_of(e)]
     foreign = [record.question for record in outside if record.extra["kind"] == "foreign_law"]
-    parts = [
+    written = [
         (part, is_foreign)
         for texts, is_foreign in ((korean, False), (foreign, True))
         for text in track(texts, "Parsing")
         for part in split_post(text)
     ]
-    parts += [
-        (part, asks[0].foreign)
-        for post in load_posts("train")
-        for part, asks in labelled_parts(post)
-    ]
+    posts = [pair for post in load_posts("train") for pair in labelled_parts(post)]
+    parts = written + [(part, asks[0].foreign) for part, asks in posts]
+    # What it costs to file in a named country is that country's to say.
+    abroad = [text for entry in load_casebook() if entry.abroad for text in wordings_of(entry)]
+    costs = [p for t in abroad for p in split_post(t) if p.query.answer_type is AnswerType.AMOUNT]
+    parts += [(part, True) for part in costs]
     placed = [(foreign_terms(part), label) for part, label in parts if part.query.places]
     asked = [(text, True) for text in hints] + [(record.question, False) for record in outside]
+    unanswered = [r.question for r in outside if r.extra["kind"] != "foreign_law"]
+    figures = [(part.query, True) for part, is_foreign in written if not is_foreign]
+    figures += [(split_post(text)[0].query, False) for text in unanswered]
+    figures += [(part.query, bool(asks[0].entries)) for part, asks in posts if not asks[0].unclear]
+    short = [
+        (set(query.terms.all), label) for query, label in figures if query.answer_type.is_short
+    ]
     return {
+        "figure": _fit(short, strength=2.0),
         "foreign": _fit(placed, strength=20.0),
         "statutes": _fit([(set(terms_of(text).all), label) for text, label in asked], strength=2.0),
     }

@@ -114,7 +114,7 @@ def predict(
     )
     if details:
         write_text(details, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows))
-    best = {row["id"]: next(iter(row["answers"]), {}) for row in rows}
+    best = {row["id"]: (row["answers"] or [{}])[0] for row in rows}
     write_json(output, {key: answer.get("span", "") for key, answer in best.items()})
     journal.remove()
     if problems:

@@ -1,6 +1,7 @@
 """The entries that may answer a question: searched, and then judged."""
 
 import math
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from mrc_core.consult.judge import load_judge
 from mrc_core.consult.post import Part
 from mrc_core.consult.ranking import Candidate, Features
-from mrc_core.consult.scope import statutes_log_odds
+from mrc_core.consult.scope import figure_log_odds
 from mrc_core.law.casebook import Entry
 from mrc_core.search.bm25 import Scores
 from mrc_core.search.entries import EntrySearch
@@ -16,6 +17,9 @@ from mrc_core.text.answer_type import AnswerType
 from mrc_core.text.figures import figures
 
 _JUDGED = 10
+_COUNT = re.compile(
+    r"(?:\d|(?<![가-힣])[한두세네]) ?(?:회|차례|번|명|인|건|개(?!월)|곳|류|항|면|부|자|세)"
+)
 _UNITS = {
     AnswerType.AMOUNT: {"원", "rate", "배", "스위스프랑"},
     AnswerType.PERIOD: {"년", "개월", "주", "일", "시간"},
@@ -51,8 +55,8 @@ def judged_entries(
         "few_words": 1 / max(len(words), 1),
         "few_words.no_right": (not query.rights) / max(len(words), 1),
         # A figure that no statute gives, such as a count or a going price, is in no entry either.
-        "figure": float(query.answer_type.is_figure),
-        "figure.scope": query.answer_type.is_figure * min(statutes_log_odds(query), 2.0),
+        "figure": float(query.answer_type.is_short),
+        "figure.scope": query.answer_type.is_short * figure_log_odds(query),
         "unknown_words": search.unknown_share(words),
         "abroad": float(bool(query.places)),
     }
@@ -77,5 +81,7 @@ def judged_entries(
 
 
 def has_figure(text: str, asked: AnswerType) -> bool:
-    """Whether a text has an amount, or a period, if that is what is asked for."""
+    """Whether a text has an amount, a period or a count, if that is what is asked for."""
+    if asked is AnswerType.COUNT:
+        return bool(_COUNT.search(text))
     return asked not in _UNITS or any(unit in _UNITS[asked] for _, unit in figures(text))

@@ -53,6 +53,7 @@ def read_hits(reader: Reader, part: Part, hits: Sequence[Hit]) -> list[Candidate
     ]
     pairs = [(asked, hit.chunk.text) for asked, hit in zip(questions, chosen, strict=True)]
     logits = load_judge().logits(query.text, [searched_text(hit.chunk) for hit in chosen])
+    measured = query.answer_type in (AnswerType.AMOUNT, AnswerType.PERIOD)
     candidates = []
     for hit, pair, logit, spans in zip(
         chosen, pairs, logits, reader.read(pairs, top_k=_SPANS), strict=True
@@ -66,7 +67,7 @@ def read_hits(reader: Reader, part: Part, hits: Sequence[Hit]) -> list[Candidate
                 "reader": log_odds,
                 "reader.negative": min(log_odds, 0.0),
                 "span": math.log(max(span.probability, 1e-4)),
-                "no_figure": float(not has_figure(finding.text, query.answer_type)),
+                "no_figure": float(measured and not has_figure(finding.text, query.answer_type)),
             }
             words = normalize_answer(finding.text).replace(" ", "")
             candidates.append(Candidate(finding, words, features | of_hit))

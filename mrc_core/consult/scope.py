@@ -20,6 +20,11 @@ def statutes_log_odds(query: Query) -> float:
     return _log_odds("statutes", set(query.terms.all))
 
 
+def figure_log_odds(query: Query) -> float:
+    """That the law gives the figure or name asked for, as it gives no statistic or going price."""
+    return min(_log_odds("figure", set(query.terms.all)), 2.0)
+
+
 def foreign_terms(part: Part) -> set[str]:
     """The terms, without the place's own name, and the words that follow the place."""
     query = part.query

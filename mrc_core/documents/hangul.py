@@ -59,7 +59,7 @@ def hwp_lines(path: Path) -> list[TextLine]:
         except syhwp.EncryptedDocumentError as error:
             raise MrcError(_PASSWORD) from error
         shapes = list(_shapes(container))
-    _hwp5.decode_para_text = bytes.decode
+    _hwp5.decode_para_text = bytes.decode  # type: ignore[assignment]
     blocks: list = []
     for records in sections:
         for node in _hwp5._build_tree(list(_with_text(records, shapes))).children:
