@@ -4,6 +4,7 @@ The written collections have two documents or a dozen rows, and an office has hu
 """
 
 from collections.abc import Callable, Iterator
+from itertools import product
 from random import Random
 from typing import Any
 
@@ -103,6 +104,8 @@ def mock_collections() -> Iterator[dict[str, Any]]:
         yield _table(random, title)
     for number in range(6):
         yield _contracts(random, headed=number % 2 == 0, named=number % 3 == 0)
+    for _ in range(4):
+        yield _rates(random)
 
 
 def _table(random: Random, title: str) -> dict[str, Any]:
@@ -119,6 +122,22 @@ def _table(random: Random, title: str) -> dict[str, Any]:
         questions.append({"question": asked, "kind": "cell" if answer else "near_miss", **answer})
     text = "\n".join([f"# {title}", *("|".join(["", *row, ""]) for row in grid)])
     return {"documents": [{"name": f"{title}.md", "text": text}], "questions": questions}
+
+
+def _rates(random: Random) -> dict[str, Any]:
+    """Two cells name a row, and another row's name may begin with the same word."""
+    goods = random.sample(["의자", "책상", "노트북", "자전거", "냉장고", "피아노", "침대"], 4)
+    names = [*goods[1:], *(f"{x} {random.choice(('부품', '덮개', '수리'))}" for x in goods[1:3])]
+    rows = {(x, way): (_WON(random), _WON(random)) for x in names for way in ("배송", "회수")}
+    lines = ["|".join(["", *key, *fees, ""]) for key, fees in rows.items()]
+    random.shuffle(lines)
+    questions = []
+    for name, way, place in product(goods, ("배송", "회수"), (0, 1)):
+        asked = f"{name} {way}의 {('평일', '주말')[place]} 요금은 얼마인가요?"
+        answer = {"document": 0, "answer": rows[name, way][place]} if name in names else {}
+        questions.append({"question": asked, "kind": "cell" if answer else "near_miss", **answer})
+    text = "\n".join(["# 요금표", "|품목|구분|요금 평일|요금 주말|", "|-|-|-|-|", *lines])
+    return {"documents": [{"name": "요금표.md", "text": text}], "questions": questions}
 
 
 def _contracts(random: Random, *, headed: bool, named: bool) -> dict[str, Any]:

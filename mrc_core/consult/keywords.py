@@ -66,8 +66,8 @@ def keyword_features(query: Query, hits: Sequence[Hit]) -> list[dict[str, float]
     keywords = keywords_of(query.text)
     whole = {keyword.letters for keyword in keywords}
     parts = {part for keyword in keywords for part in keyword.parts}
-    pairs = {_letters(f"{a.letters} {b.letters}") for a, b in pairwise(keywords)}
-    # 과제9 is not in 과제95.
+    pairs = {_letters(f"{a.letters} {b.letters}") for a, b in pairwise(keywords) if b.is_code}
+    # `과제 9` is 과제9, and that is not in 과제95.
     patterns = {
         word: re.compile(r"(?<!\d)" * word[0].isdigit() + word + r"(?!\d)" * word[-1].isdigit())
         for word in whole | parts | pairs
@@ -118,7 +118,12 @@ def keyword_features(query: Query, hits: Sequence[Hit]) -> list[dict[str, float]
     for hit, file, words in zip(hits, files, held, strict=True):
         own, is_row = by_kind[words, in_file[file]], float(hit.chunk.is_row)
         of_row = {f"row.{name}": is_row * own[name] for name in ("ties", "rarest", "lacks.first")}
-        found.append({**own, **of_row, "row": is_row})
+        # A row is about 비료 if a cell says just that, and less so if it says 비료 판매대행업.
+        cells = set(map(_letters, re.split(r"[:;,] ", hit.chunk.text)[1:])) if is_row else set()
+        in_cells = max((rarity.get(word, 0.0) for word in cells & whole), default=0.0)
+        first = float(bool(keywords) and keywords[0].letters in cells)
+        of_row |= {"row": is_row, "row.cell": in_cells, "row.cell.first": first}
+        found.append(own | of_row)
     return found
 
 

@@ -51,16 +51,20 @@ def read_hits(reader: Reader, part: Part, hits: Sequence[Hit]) -> list[Candidate
     questions = [
         as_patent_question(question) if applying(query.rights, hit) else question for hit in chosen
     ]
-    pairs = [(asked, hit.chunk.text) for asked, hit in zip(questions, chosen, strict=True)]
-    logits = load_judge().logits(query.text, [searched_text(hit.chunk) for hit in chosen])
     measured = query.answer_type in (AnswerType.AMOUNT, AnswerType.PERIOD)
+    pairs = [(q, _lead(hit) + hit.chunk.text) for q, hit in zip(questions, chosen, strict=True)]
+    judged = [_lead(hit) + searched_text(hit.chunk) for hit in chosen]
+    logits = load_judge().logits(query.text, judged)
     candidates = []
     for hit, pair, logit, spans in zip(
         chosen, pairs, logits, reader.read(pairs, top_k=_SPANS), strict=True
     ):
         of_hit = {"judge": logit, **_hit_features(query, hit)}
-        for span in spans:
-            found = strip(hit.passage.text, *hit.chunk.to_passage(span.start, span.end))
+        lead = len(_lead(hit))
+        for span in (span for span in spans if span.start >= lead):
+            found = strip(
+                hit.passage.text, *hit.chunk.to_passage(span.start - lead, span.end - lead)
+            )
             finding = Finding(hit, *hit.chunk.to_cell(*found))
             log_odds = reader.log_odds(*pair, span)
             features = {
@@ -107,6 +111,12 @@ def applying(rights: Right, hit: Hit) -> Citation | None:
     if hit.rights & rights:
         return None
     return next((by for by in hit.passage.applied_by if right_of_law(by.law) & rights), None)
+
+
+def _lead(hit: Hit) -> str:
+    """A later section may not repeat the name that its document opens with."""
+    title = "" if hit.passage.law else hit.file_title
+    return "" if title in hit.chunk.text else f"{title.removesuffix('.')}.\n"
 
 
 def _hit_features(query: Query, hit: Hit) -> dict[str, float]:
