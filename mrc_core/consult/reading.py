@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mrc_core.consult.judge import load_judge
-from mrc_core.consult.keywords import keyword_features
+from mrc_core.consult.keywords import keyword_features, keywords_of
 from mrc_core.consult.matching import has_figure
 from mrc_core.consult.post import Part
 from mrc_core.consult.ranking import Candidate, Features
@@ -26,6 +26,7 @@ from mrc_core.text.spans import strip
 _SPANS = 2  # From each chunk.
 # Reading stops at these many chunks or characters, or this far under the best chunk's score.
 _MOST_CHUNKS = 8
+_LEAST_CHUNKS = 3  # Of the user's documents.
 _MOST_CHARS = 1_900
 MARGIN = 5.0
 _LONGEST_QUESTION = 120  # Of a longer one, the reader gets the asking words alone.
@@ -86,10 +87,20 @@ def read_own_hits(
     scores = np.array([sum(w * found[name] for name, w in weights.items()) for found in features])
     scores -= np.logaddexp.reduce(scores)
     best = np.argsort(-scores, kind="stable")[:_MOST_CHUNKS]
+    # The chunk that repeats a name can far outscore the next of its file, which has the answer.
+    scores[best[:_LEAST_CHUNKS]] = scores[best[:_LEAST_CHUNKS]].clip(scores[best[0]] - MARGIN + 1)
     chosen = {replace(hits[i], score=float(scores[i])): features[i] for i in best}
-    asked = normalize_answer(part.query.text).replace(" ", "")
+    asked = [keyword.letters for keyword in keywords_of(part.query.text) if keyword.letters[1:]]
     return [
-        replace(c, features={**chosen[c.item.hit], **c.features, "echo": float(c.group in asked)})
+        # An answer seldom repeats the question's own words.
+        replace(
+            c,
+            features={
+                **chosen[c.item.hit],
+                **c.features,
+                "echo": float(any(word in c.group for word in asked)),
+            },
+        )
         for c in read_hits(reader, part, list(chosen))
     ]
 
