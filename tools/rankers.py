@@ -136,11 +136,17 @@ def _unanswered(own: PatentQuestions) -> list[Asked]:
 
 
 def _asked_of_sheets() -> list[Asked]:
-    return [
-        (search, split_post(text)[0], [entry] if entry else [], False)
-        for search, asked in load_sheets("dev")
-        for text, entry in asked
-    ]
+    """Of whole sheets and of a few rows, where the best of them is far more often no answer."""
+    found: list[Asked] = []
+    for search, asked in load_sheets("dev"):
+        found += [(search, split_post(text)[0], [e] if e else [], False) for text, e in asked]
+        for size in 2, 3, 6:
+            short = EntrySearch(sample(search.entries, size))
+            own = [pair for pair in asked if pair[1] in short.entries]
+            for text, entry in dict.fromkeys([*own, *sample(asked[size:], 8)]):
+                right = [e for e in short.entries if e == entry]
+                found.append((short, split_post(text)[0], right, False))
+    return found
 
 
 def _law_cases(own: PatentQuestions) -> list[Case]:
