@@ -33,10 +33,9 @@ def entry_answer(
     start, end = 0, len(entry.answer)
     figure = text.find(entry.figure), text.find(entry.figure) + len(entry.figure)
     if asked.is_short and entry.figure and marked[0] < figure[1] and figure[0] < marked[1]:
-        fits = not query.rights or not entry.rights or bool(query.rights & entry.rights)
         is_name = not any(map(str.isdigit, entry.figure))
         same_type = is_name if asked is AnswerType.NAME else has_figure(entry.figure, asked)
-        if confidence >= _SURE and fits and same_type:
+        if confidence >= _SURE and entry.holds_for(query.rights) and same_type:
             marked = start, end = figure
     elif asked.is_short and sure and marked[0] >= end:
         # It asks about a special case, whose sentence is true only after those before it.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from mrc_core.consult.citing import article_answer, entry_answer, span_answer
-from mrc_core.consult.consultation import Consultation
+from mrc_core.consult.consultation import Consultation, interleaved
 from mrc_core.consult.matching import judged_entries, search_features
 from mrc_core.consult.post import Part, split_post
 from mrc_core.consult.ranking import Ranked, Ranker, shipped_rankers
@@ -237,9 +237,7 @@ class Consultant:
         cited |= {(law_key(c.law), c.article) for answer in answers for c in answer.basis}
         uncited = [m for m in mentions if (m.law, m.article) not in cited and m.law]
         named = self._look_up(post, uncited, Right.NONE)
-        # Each unanswered question's best choice comes before any one's second.
-        ranked = [(i, q) for r in replies if not r.answers for i, q in enumerate(r.choices)]
-        offered = [question for _, question in sorted(ranked, key=lambda pair: pair[0])]
+        offered = interleaved(reply.choices for reply in replies if not reply.answers)
         choices = tuple(dict.fromkeys([*offered, *named.choices]))[:_OFFERED]
         foreign = any(reply.foreign_law for reply in replies)
         hits = replies[0].hits

@@ -1,5 +1,6 @@
 """A reply: answers, a choice of questions, or "not found" with where to ask."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import Any
@@ -48,9 +49,9 @@ class Consultation:
 
     @property
     def related(self) -> tuple[str, ...]:
-        """The answers' related questions as one list, each answer's first before any second."""
-        ranks = zip_longest(*(answer.related for answer in self.answers))
-        return tuple(dict.fromkeys(filter(None, chain(*ranks))))[:_RELATED]
+        """The answers' related questions as one list."""
+        related = interleaved(answer.related for answer in self.answers)
+        return tuple(dict.fromkeys(related))[:_RELATED]
 
     @property
     def closest(self) -> list[Hit]:
@@ -71,3 +72,8 @@ class Consultation:
         return {"question": self.question, "answers": answers} | {
             name: value for name, value in more.items() if value
         }
+
+
+def interleaved(lists: Iterable[Sequence[str]]) -> list[str]:
+    """Each list's first question comes before any one's second."""
+    return list(filter(None, chain(*zip_longest(*lists))))

@@ -144,9 +144,9 @@ def _event_words(clause: Sequence[Morpheme]) -> list[str]:
 
 
 def _has(phrases: Sequence[str], morphemes: Sequence[Morpheme]) -> bool:
-    return bool(phrases) and any(Phrases(dict.fromkeys(phrases, True)).find(morphemes))
+    return bool(phrases) and any(Phrases({True: phrases}).find(morphemes))
 
 
 @cache
 def _words() -> Phrases[str]:
-    return Phrases({word: name for name, words in events()["words"].items() for word in words})
+    return Phrases(events()["words"])

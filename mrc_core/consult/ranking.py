@@ -52,7 +52,7 @@ class Ranker:
     threshold: float = 0.5
 
     def rank(self, candidates: Sequence[Candidate[T]]) -> list[Ranked[T]]:
-        logits = [_dot(self.ranking, candidate.features) for candidate in candidates]
+        logits = [weighted(self.ranking, candidate.features) for candidate in candidates]
         top = max(logits, default=0.0)
         groups: dict[str, list[tuple[float, Candidate[T]]]] = defaultdict(list)
         for logit, candidate in sorted(zip(logits, candidates, strict=True), key=lambda x: -x[0]):
@@ -71,9 +71,9 @@ class Ranker:
                 "constant": 1.0,
             }
             # A runner-up is never surer than the answers before it.
-            confidence = min(confidence, sigmoid(_dot(self.confidence, features)))
+            confidence = min(confidence, sigmoid(weighted(self.confidence, features)))
             items = tuple(candidate.item for _, candidate in groups[name])
-            relevance = sigmoid(_dot(self.relevance, features))
+            relevance = sigmoid(weighted(self.relevance, features))
             ranked.append(Ranked(items, features, weight / mass[name], confidence, relevance))
         return ranked
 
@@ -84,5 +84,5 @@ def shipped_rankers() -> dict[str, Ranker]:
     return {name: Ranker(**fields) for name, fields in json.loads(WEIGHTS.read_bytes()).items()}
 
 
-def _dot(weights: Features, features: Features) -> float:
+def weighted(weights: Features, features: Features) -> float:
     return sum(weight * features[name] for name, weight in weights.items())

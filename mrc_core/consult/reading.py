@@ -10,7 +10,7 @@ from mrc_core.consult.judge import load_judge
 from mrc_core.consult.keywords import keyword_features, keywords_of
 from mrc_core.consult.matching import has_figure
 from mrc_core.consult.post import Part
-from mrc_core.consult.ranking import Candidate, Features
+from mrc_core.consult.ranking import Candidate, Features, weighted
 from mrc_core.consult.scope import statutes_log_odds
 from mrc_core.data.metrics import normalize_answer
 from mrc_core.law.passage import Citation
@@ -84,7 +84,7 @@ def read_own_hits(
 ) -> list[Candidate[Finding]]:
     """As `read_hits`, for the user's documents. `weights` pick the chunks to be read."""
     features = own_features(part.query, hits)
-    scores = np.array([sum(w * found[name] for name, w in weights.items()) for found in features])
+    scores = np.array([weighted(weights, found) for found in features])
     scores -= np.logaddexp.reduce(scores)
     best = np.argsort(-scores, kind="stable")[:_MOST_CHUNKS]
     # The chunk that repeats a name can far outscore the next of its file, which has the answer.

@@ -29,26 +29,25 @@ _KINDS_OF_CLAIM = re.compile(rf"(?:독립|종속)항{_IS}{_N}")
 _CLASS_NUMBER = re.compile(r"(제)?(?<!\d)(\d\d?) ?류")
 _YEARS = re.compile(r"(?<!\d)(\d\d?)(?: ?(?:년 ?차)? ?(~|-|부터|에서|,|·) ?(\d\d?))? ?년 ?[차째]")
 
-
-def _phrases(**words: str) -> Phrases[str]:
-    return Phrases({word: name for name, listed in words.items() for word in listed.split(", ")})
-
-
-_CASES = _phrases(
-    paper="서면, 종이, 우편, 방문, 오프라인",
-    listed="고시 명칭, 고시 상품, 고시된",
-    unlisted="비고시, 비고시 명칭",
-    partial="일부 심사, 무심사",
-    foreign_language="영어, 영문, 외국어",
-    instalments="분할 납부, 분납, 나눠, 나눠서",
+_CASES = Phrases(
+    {
+        "paper": "서면, 종이, 우편, 방문, 오프라인",
+        "listed": "고시 명칭, 고시 상품, 고시된",
+        "unlisted": "비고시, 비고시 명칭",
+        "partial": "일부 심사, 무심사",
+        "foreign_language": "영어, 영문, 외국어",
+        "instalments": "분할 납부, 분납, 나눠, 나눠서",
+    }
 )
-_FEES = _phrases(
-    filing="출원료, 출원비, 출원 비용, 출원 수수료, 출원하면서, 출원과, 출원이랑, 출원부터",
-    examination="심사 청구, 심사 청구료, 심사료, 심사비",
-    accelerated="우선 심사, 우선 심사료, 우선 심사 청구료, 우선 심사 청구",
-    registration="등록료, 등록비, 등록 비용, 등록까지",
-    annual="연차료, 연차 등록료",
-    renewal="갱신료, 갱신 등록료, 갱신 비용",
+_FEES = Phrases(
+    {
+        "filing": "출원료, 출원비, 출원 비용, 출원 수수료, 출원하면서, 출원과, 출원이랑, 출원부터",
+        "examination": "심사 청구, 심사 청구료, 심사료, 심사비",
+        "accelerated": "우선 심사, 우선 심사료, 우선 심사 청구료, 우선 심사 청구",
+        "registration": "등록료, 등록비, 등록 비용, 등록까지",
+        "annual": "연차료, 연차 등록료",
+        "renewal": "갱신료, 갱신 등록료, 갱신 비용",
+    }
 )
 
 

@@ -18,7 +18,7 @@ _SURE = 0.6  # Under this confidence in the entry, its rule is given and not app
 
 def worked_out(index: Index, part: Part, entry: Entry, answer: Answer) -> Answer:
     rights = part.query.rights
-    if answer.confidence < _SURE or (rights and entry.rights and not rights & entry.rights):
+    if answer.confidence < _SURE or not entry.holds_for(rights):
         return answer
     day = date.fromisoformat(today())
     due = deadline(entry, part.query.text, rights, day)

@@ -49,6 +49,10 @@ class Entry:
     def question(self) -> str:
         return self.passage.question
 
+    def holds_for(self, rights: Right) -> bool:
+        """False only where it and the question each name rights, and share none."""
+        return not rights or not self.rights or bool(rights & self.rights)
+
     @property
     def summary(self) -> str:
         """What the judge compares a question with."""

@@ -58,11 +58,12 @@ def named_articles(question: str, laws: Iterable[str]) -> list[Mention]:
 def only_names_articles(question: str, laws: Iterable[str]) -> bool:
     """Whether it asks for an article itself, and not about something in it."""
     text = _with_whole_titles(question)
+    if not _MENTION.search(text):
+        return False
     titles = sorted(map(re.escape, laws), key=len, reverse=True)
     names = "|".join([_MENTION.pattern, *titles, "같은법|동법|시행령|시행규칙"])
     rest = "".join(filter(str.isalnum, re.sub(names, "", text)))
-    asks_figure = answer_type(question).is_short
-    return bool(_MENTION.search(text)) and len(rest) <= _FEW_LETTERS and not asks_figure
+    return len(rest) <= _FEW_LETTERS and not answer_type(question).is_short
 
 
 def _with_whole_titles(question: str) -> str:

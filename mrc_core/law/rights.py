@@ -39,7 +39,7 @@ _WORDS = {
     ): "특허청, 특허청장, 특허 심판원, 특허 법원, 특허 고객, 특허로 사이트, 특허로 홈페이지, "
     "특허로에서, 특허 사무소, 특허 법인, 특허넷, 특허료 등의, 특허권 등의, 발명 진흥",
 }
-_NAMES = Phrases({word: right for right, words in _WORDS.items() for word in words.split(", ")})
+_NAMES = Phrases(_WORDS)
 _ACTS = {
     "특허법": Right.PATENT,
     "실용신안법": Right.UTILITY_MODEL,

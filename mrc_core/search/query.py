@@ -52,4 +52,4 @@ def places_named(morphemes: Sequence[Morpheme]) -> tuple[str, ...]:
 @cache
 def _places() -> Phrases[str]:
     names = read_text(resource("assets", "consult", "places.txt")).splitlines()
-    return Phrases({name: name for name in names})
+    return Phrases({name: [name] for name in names})

@@ -1,6 +1,6 @@
 """Finding listed phrases in a text, from one morpheme's start to another's end."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Generic, TypeVar
 
 from mrc_core.text.morphemes import Morpheme
@@ -11,10 +11,12 @@ T = TypeVar("T")
 class Phrases(Generic[T]):
     """A phrase's own spaces are optional, and it takes no others: 특허청 is not in 특허 청구항."""
 
-    def __init__(self, values: Mapping[str, T]) -> None:
+    def __init__(self, phrases: Mapping[T, str | Iterable[str]]) -> None:
+        """Each value's phrases are a list, or one string with commas between them."""
         self._values = {
             spelling: value
-            for phrase, value in values.items()
+            for value, listed in phrases.items()
+            for phrase in (listed.split(", ") if isinstance(listed, str) else listed)
             for spelling in (phrase.lower(), phrase.lower().replace(" ", ""))
         }
         self._longest = max(map(len, self._values))
