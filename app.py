@@ -119,7 +119,7 @@ def read_one(path: Path) -> Documents:
 
 def settings(holdings: service.Holdings, visit: frame.Visit) -> tuple[str | None, int]:
     t = visit.t
-    with st.expander(t("ask.settings"), type="compact"):
+    with st.expander(t("ask.settings"), type="compact", key="settings", on_change="rerun"):
         candidates = st.slider(t("ask.candidates"), 0, 10, 3, key="candidates", width=400)
         if visit.access.public:
             return None, candidates
