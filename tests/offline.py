@@ -98,7 +98,7 @@ def demo():
     import httpx
 
     with serving("demo"):
-        for name, data in ("ask", [QUESTION, ""]), ("tokenize", ["특허심판원에 낸다", "XLM-R"]):
+        for name, data in ("ask", [QUESTION, None]), ("tokenize", ["특허심판원에 낸다", "XLM-R"]):
             url = f"http://127.0.0.1:{PORT}/gradio_api/call/{name}"
             event = httpx.post(url, json={"data": data}, timeout=None).json()["event_id"]
             reply = httpx.get(f"{url}/{event}", timeout=None).text

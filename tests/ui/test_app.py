@@ -90,6 +90,7 @@ def test_a_korean_visitor_on_a_phone_tries_the_examples_and_browses(app, visit):
     expect(page.locator(".working .answer")).to_have_text("합계: 196,000원")
 
     entry = min(load_casebook(), key=lambda entry: entry.passage.category)
+    settle(page).get_by_role("combobox").scroll_into_view_if_needed()  # Scrolling closes its list.
     settle(page).get_by_role("combobox").click()
     page.get_by_role("option", name=entry.passage.category).click()
     page.get_by_role("button", name=entry.question).last.click()
@@ -170,7 +171,8 @@ def test_a_click_does_not_cancel_a_running_reader(app, visit):
     ]
     click(page, "Your files")
     upload(page, "test.jsonl", lines([*rows, {"id": "x", "question": "왜요?", "context": "글"}]))
-    upload(page, "mine.json", '{"0": "20년", "none": ""}', place=1)
+    expect(page.get_by_text("test.jsonl").first).to_be_visible()
+    upload(settle(page), "mine.json", '{"0": "20년", "none": ""}', place=1)
     expect(page.get_by_text("no gold answer: 1 of 41 rows")).to_be_visible()
     expect(page.get_by_text("lacks their IDs: 1.")).to_be_visible()
     settle(page).get_by_role("button", name="Run the reader on this data").click()
