@@ -41,7 +41,8 @@ def fit_scope(own: PatentQuestions) -> dict[str, dict[str, float]]:
     unanswered = [r.question for r in outside if r.extra["kind"] != "foreign_law"]
     figures = [(part.query, True) for part, is_foreign in written if not is_foreign]
     figures += [(split_post(text)[0].query, False) for text in unanswered]
-    figures += [(part.query, bool(asks[0].entries)) for part, asks in posts if not asks[0].unclear]
+    korean_posts = [(part, ask) for part, (ask, *_) in posts if not (ask.unclear or ask.foreign)]
+    figures += [(part.query, bool(ask.entries)) for part, ask in korean_posts]
     short = [
         (set(query.terms.all), label) for query, label in figures if query.answer_type.is_short
     ]
