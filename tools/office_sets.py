@@ -38,25 +38,28 @@ class Question:
 def load_collections(split: Split) -> Iterator[tuple[Index, list[Question]]]:
     """An index of each collection, whose documents are read as a user's Markdown files are."""
     mocked = mock_collections() if split == "dev" else ()
-    for row in chain(_rows(f"contrast-{split}-*.jsonl"), mocked):
+    for row in chain(read_rows(f"contrast-{split}-*.jsonl"), mocked):
         names = [document["name"] for document in row["documents"]]
-        passages = [
-            passage
-            for document in row["documents"]
-            for passage in sections(markdown_lines(document["text"]), document["name"])
-        ]
         questions = [
             Question(q["question"], q["kind"], names[q["document"]], q["answer"])
             if "answer" in q
             else Question(q["question"], q["kind"], "", "")
             for q in row["questions"]
         ]
-        yield Index.build(passages), questions
+        yield collection_index(row), questions
+
+
+def collection_index(row: dict[str, Any]) -> Index:
+    return Index.build(
+        passage
+        for document in row["documents"]
+        for passage in sections(markdown_lines(document["text"]), document["name"])
+    )
 
 
 def load_sheets(split: Split) -> Iterator[tuple[EntrySearch, list[tuple[str, Entry | None]]]]:
     """Each sheet, and questions in other words with the row that answers each, if one does."""
-    for sheet in _rows(f"faq-{split}-*.jsonl"):
+    for sheet in read_rows(f"faq-{split}-*.jsonl"):
         entries = [
             Entry(Passage(row["answer"], sheet["name"], question=row["question"]), row["answer"])
             for row in sheet["rows"]
@@ -69,6 +72,6 @@ def load_sheets(split: Split) -> Iterator[tuple[EntrySearch, list[tuple[str, Ent
         yield EntrySearch(entries), asked + [(text, None) for text in sheet["unanswered"]]
 
 
-def _rows(pattern: str) -> Iterator[dict[str, Any]]:
+def read_rows(pattern: str) -> Iterator[dict[str, Any]]:
     for path in sorted(FOLDER.glob(pattern)):
         yield from map(json.loads, read_text(path).splitlines())

@@ -41,7 +41,7 @@ class PatentQuestions:
         """Of the data set's own passages, which summarise the law."""
         records = [*self.read("handbook-train"), *self.read("handbook-dev")]
         passages = [Passage(r.passage, title=r.title, id=r.extra["passage_id"]) for r in records]
-        return Index.build(dict.fromkeys(passages))
+        return Index.build(list(dict.fromkeys(passages)))
 
     @cached_property
     def _passages(self) -> list[Passage]:

@@ -53,7 +53,7 @@ def read_hits(reader: Reader, part: Part, hits: Sequence[Hit]) -> list[Candidate
         as_patent_question(question) if applying(query.rights, hit) else question for hit in chosen
     ]
     measured = query.answer_type in (AnswerType.AMOUNT, AnswerType.PERIOD)
-    pairs = [(q, _lead(hit) + hit.chunk.text) for q, hit in zip(questions, chosen, strict=True)]
+    pairs = [(q, with_lead(hit)) for q, hit in zip(questions, chosen, strict=True)]
     judged = [_lead(hit) + searched_text(hit.chunk) for hit in chosen]
     logits = load_judge().logits(query.text, judged)
     candidates = []
@@ -122,6 +122,11 @@ def applying(rights: Right, hit: Hit) -> Citation | None:
     if hit.rights & rights:
         return None
     return next((by for by in hit.passage.applied_by if right_of_law(by.law) & rights), None)
+
+
+def with_lead(hit: Hit) -> str:
+    """The text that the reader gets."""
+    return _lead(hit) + hit.chunk.text
 
 
 def _lead(hit: Hit) -> str:

@@ -45,6 +45,7 @@ class Reader:
             vocabulary,
             analyzer or settings.tokenization.make_analyzer(),
             keep_endings=settings.tokenization.keep_endings,
+            line_ends=settings.tokenization.line_ends,
         )
         self.windower = Windower(vocabulary, settings.windows, checkpoint)
         self._cached_tokens = lru_cache(maxsize=1_024)(self.tokenizer.tokenize)

@@ -18,6 +18,7 @@ FORMAT_VERSION = 1
 class Tokenization(Strict):
     analyzer: str = "mecab"  # "none" keeps the model's own tokenization.
     keep_endings: bool = False
+    line_ends: bool = False
     terms: tuple[str, ...] = ()
     snap: bool = False  # Move the edges of a predicted span to Mecab's morphemes.
 

@@ -110,6 +110,7 @@ def _reader_settings(recipe: ReaderRecipe, analyzer: Analyzer | None) -> ReaderS
     tokenization = Tokenization(
         analyzer=f"custom:{analyzer.name}" if analyzer else given.analyzer,
         keep_endings=given.keep_endings,
+        line_ends=given.line_ends,
         terms=(*given.terms, *filed),
         snap=given.snap,
     )
