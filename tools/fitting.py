@@ -23,13 +23,13 @@ def casebook(
     from mrc_core.law.statute_markdown import current_articles, read_statutes
     from mrc_core.text.figures import figures
     from tools.casebook import stamp_sources
-    from tools.fact_check import check_facts
+    from tools.fact_check import amendment_days, check_facts
 
     laws = read_statutes(*_folders(statutes))
     if stamp:
         stamp_sources(laws)
     entries = load_casebook()
-    faults = list(check_facts(entries, current_articles(laws)))
+    faults = list(check_facts(entries, current_articles(laws), amendment_days(*_folders(statutes))))
     checked = sum(len(figures(e.passage.text)) for e in entries if not e.passage.second_hand)
     print(*faults, f"{len(entries)} entries, {checked} figures, {len(faults)} faults.", sep="\n")
     if faults:
@@ -78,6 +78,26 @@ def examples(
     from tools.patent_questions import PatentQuestions
 
     for name, records in PatentQuestions(_folders(statutes)).training_files().items():
+        write_dataset(records, output / f"{name}.json")
+        print(f"{name}.json: {len(records):,} questions")
+
+
+@app.command()
+def contrasts(output: Annotated[Path, typer.Option("--output", "-o", help="A folder.")]) -> None:
+    """Write the contrast sets as training files, beside the wikipedia.json in that folder."""
+    from mrc_core.data.dataset import read_dataset
+    from mrc_core.data.formats import write_dataset
+    from tools.contrast_examples import contrast_records, with_rare_names
+    from tools.table_examples import table_records
+
+    written = list(contrast_records("train"))
+    files = {
+        "contrast": written,
+        "contrast-dev": list(contrast_records("dev")),
+        "tables": list(table_records("train")),
+        "rare-names": list(with_rare_names(written + read_dataset(output / "wikipedia.json"))),
+    }
+    for name, records in files.items():
         write_dataset(records, output / f"{name}.json")
         print(f"{name}.json: {len(records):,} questions")
 

@@ -1,22 +1,24 @@
 """A question's way from text to reply."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from mrc_core.consult.citing import article_answer, entry_answer, span_answer
-from mrc_core.consult.consultation import Consultation, interleaved
+from mrc_core.consult.consultation import CHOSEN, Consultation
+from mrc_core.consult.joining import OFFERED, Reply, distinct_answers, joined
 from mrc_core.consult.matching import judged_entries, search_features
 from mrc_core.consult.post import Part, split_post
-from mrc_core.consult.ranking import Ranked, Ranker, shipped_rankers
+from mrc_core.consult.ranking import Ranked, shipped_rankers
 from mrc_core.consult.reading import MARGIN, Finding, read_hits, read_own_hits
 from mrc_core.consult.scope import asks_foreign_law
+from mrc_core.consult.spelling import respelled
 from mrc_core.consult.working import worked_out
 from mrc_core.law.casebook import Entry
 from mrc_core.law.mentions import Mention, only_names_articles
 from mrc_core.law.passage import Citation, law_key
 from mrc_core.law.rights import Right
-from mrc_core.limits import check_count, check_threshold, check_type
+from mrc_core.limits import check_count, check_question, check_threshold, check_type
 from mrc_core.reader.answer import Answer
 from mrc_core.reader.reader import Reader
 from mrc_core.search.entries import EntrySearch
@@ -24,7 +26,6 @@ from mrc_core.search.index import Hit, Index, one_per_article
 from mrc_core.text.figures import figures
 
 _RETRIEVED = 20
-_OFFERED = 5  # Choices, and related questions.
 _RELEVANT = 0.07  # The least relevance of an entry that is offered.
 _ON_TOPIC = 0.3  # The least relevance of all the choices together.
 _SETTLED = 0.7  # With an entry this sure, the statutes are not read.
@@ -36,30 +37,25 @@ _STORY_CHARS = 40
 
 
 @dataclass(frozen=True, slots=True)
-class _Reply:
-    """To one question of a post."""
+class _Options:
+    top_k: int
+    always_answer: bool
+    threshold: float | None  # The caller's, in the place of each source's own.
 
-    answers: list[Answer]
-    choices: list[str] = field(default_factory=list)
-    hits: list[Hit] = field(default_factory=list)
-    foreign_law: bool = False
+    def passes(self, confidence: float, own_threshold: float) -> bool:
+        least = own_threshold if self.threshold is None else self.threshold
+        return self.always_answer or confidence >= least
 
 
 class Consultant:
     """Answers from an index, by default the casebook and any downloaded statutes."""
 
-    def __init__(
-        self,
-        index: Index | None = None,
-        reader: Reader | None = None,
-        *,
-        rankers: Mapping[str, Ranker] | None = None,
-    ) -> None:
+    def __init__(self, index: Index | None = None, reader: Reader | None = None) -> None:
         check_type(index, Index | None, "The index")
         check_type(reader, Reader | None, "The reader")
         self.index = index or Index.load()
         self.reader = reader or Reader.load()
-        self._rankers = rankers or shipped_rankers()
+        self._rankers = shipped_rankers()
 
     def ask(
         self,
@@ -88,28 +84,34 @@ class Consultant:
         threshold: float | None = None,
     ) -> Consultation:
         """As `ask`, with choices and advice where there is no answer."""
+        check_question(question)
         check_count(top_k)
         if threshold is not None:
             check_threshold(threshold)
-            rankers = {name: replace(r, threshold=threshold) for name, r in self._rankers.items()}
-            strict = Consultant(self.index, self.reader, rankers=rankers)
-            return strict.consult(question, top_k=top_k, always_answer=always_answer)
-        parts = split_post(question)
+        options = _Options(top_k, always_answer, threshold)
+        parts = split_post(respelled(question) if self.index.laws else question)
         mentions = self.index.mentions(question)
         if only_names_articles(question, self.index.laws) and self.index.laws:
             found = self._look_up(question, mentions, parts[0].query.rights)
             if found.answers or not always_answer:
                 return found
-        if listed := self._listed(question, parts[0]):
+        if listed := self._listed(question):
             return listed
-        replies = [self._reply(part, top_k, always_answer) for part in parts]
-        return self._join(question, parts, replies, mentions)
+        replies = [self._reply(part, options) for part in parts]
+        answers = distinct_answers(question, parts, replies)
 
-    def _reply(self, part: Part, top_k: int, always_answer: bool) -> _Reply:
-        foreign = asks_foreign_law(part) and not always_answer
+        # Add any article that the post names and no answer cites.
+        cited = {(law_key(c.law), c.article) for answer in answers for c in (answer, *answer.basis)}
+        uncited = [m for m in mentions if (m.law, m.article) not in cited and m.law]
+        named = self._look_up(question, uncited, Right.NONE)
+        result = joined(question, parts, replies, answers, named)
+        return result if self.index.laws else replace(result, reason="")  # Advice is on the law.
+
+    def _reply(self, part: Part, options: _Options) -> Reply:
+        foreign = asks_foreign_law(part) and not options.always_answer
         hits = self.index.rank(part.query)
         closest = list(islice(one_per_article(hits), _RETRIEVED))
-        options: list[list[Answer]] = []  # Each is one answer, or one for each right.
+        found: list[list[Answer]] = []  # Each is one answer, or one for each right.
         choices: list[str] = []
 
         # Search and judge the entries.
@@ -121,30 +123,31 @@ class Consultant:
             if foreign and search.is_casebook:  # It gets no Korean rule, and no figure at all.
                 matches = [match for match in matches if match.item.abroad]
                 answering = [] if part.query.answer_type.is_short else matches
-            offered = [match for match in matches if match.relevance >= _RELEVANT][:_OFFERED]
-            options += [
+            offered = [match for match in matches if match.relevance >= _RELEVANT][:OFFERED]
+            found += [
                 self._from_entry(search, part, match, offered)
-                for match in answering[:top_k]
-                if always_answer or match.confidence >= ranker.threshold
+                for match in answering[: options.top_k]
+                if options.passes(match.confidence, ranker.threshold)
             ]
             if sum(match.relevance for match in offered) >= _ON_TOPIC or foreign:
                 choices += [_twins(search, part, match)[0].question for match in offered]
 
         # Judge and read the user's documents, and the statutes where no entry settles it.
-        settled = any(answers[0].confidence >= _SETTLED for answers in options)
+        settled = any(answers[0].confidence >= _SETTLED for answers in found)
         laws = [] if foreign or settled else [hit for hit in hits if hit.passage.law]
         documents = [hit for hit in hits if not hit.passage.law]
         for kind, group in ("law", laws), ("documents", documents):
             if group and group[0].score > hits[0].score - MARGIN:
-                read = self._from_passages(kind, part, group, top_k, always_answer)
-                least = _OVER_CHOICES if kind == "law" and choices and not always_answer else 0.0
-                options += [answers for answers in read if answers[0].confidence >= least]
+                least = (
+                    _OVER_CHOICES if kind == "law" and choices else self._rankers[kind].threshold
+                )
+                found += self._from_passages(kind, part, group, options, least)
 
-        options.sort(key=lambda answers: -answers[0].confidence)
-        answers = [answer for option in options[:top_k] for answer in option]
+        found.sort(key=lambda answers: -answers[0].confidence)
+        answers = [answer for group in found[: options.top_k] for answer in group]
         if not self.reader.checkpoint.is_shipped:  # The rankers were fitted with that one.
             answers = [replace(answer, calibrated=False) for answer in answers]
-        return _Reply(answers, choices, closest, foreign)
+        return Reply(answers, choices, closest, foreign)
 
     def _from_entry(
         self, search: EntrySearch, part: Part, match: Ranked[Entry], offered: list[Ranked[Entry]]
@@ -161,7 +164,7 @@ class Consultant:
         return answers
 
     def _from_passages(
-        self, kind: str, part: Part, hits: Sequence[Hit], top_k: int, always_answer: bool
+        self, kind: str, part: Part, hits: Sequence[Hit], options: _Options, least: float
     ) -> list[list[Answer]]:
         ranker = self._rankers[kind]
         if kind == "documents":
@@ -169,28 +172,27 @@ class Consultant:
         else:
             read = read_hits(self.reader, part, hits)
         sure = [
-            ranked
-            for ranked in ranker.rank(read)[:top_k]
-            if always_answer or ranked.confidence >= ranker.threshold
+            r for r in ranker.rank(read)[: options.top_k] if options.passes(r.confidence, least)
         ]
-        options = [[span_answer(part, ranked)] for ranked in sure]
+        found = [[span_answer(part, ranked)] for ranked in sure]
         if sure and not part.query.rights and sure[0].item.hit.rights:
-            options[0] = self._for_each_right(part, sure[0], hits) or options[0]
-        return options
+            found[0] = self._for_each_right(part, sure[0], hits, options) or found[0]
+        return found
 
     def _for_each_right(
-        self, part: Part, best: Ranked[Finding], hits: Sequence[Hit]
+        self, part: Part, best: Ranked[Finding], hits: Sequence[Hit], options: _Options
     ) -> list[Answer]:
         """Each right's own figure from the statutes, if the search finds them and they differ."""
         if not figures(best.item.text):
             return []
         ranker, found = self._rankers["law"], {best.item.hit.rights: best}
+        least = ranker.threshold if options.threshold is None else options.threshold
         close = {hit.chunk for hit in hits if hit.score > hits[0].score - MARGIN}
         for right in ~best.item.hit.rights:
             named = replace(part, query=replace(part.query, rights=right))
             own = [h for h in self.index.rank(named.query)[:2] if h.rights & right]
             read = read_hits(self.reader, named, [hit for hit in own if hit.chunk in close])
-            if (ranked := ranker.rank(read)) and ranked[0].confidence >= ranker.threshold:
+            if (ranked := ranker.rank(read)) and ranked[0].confidence >= least:
                 found[right] = ranked[0]
         if len({frozenset(figures(ranked.item.text)) for ranked in found.values()}) < 2:
             return []
@@ -199,11 +201,14 @@ class Consultant:
             for rights, ranked in found.items()
         ]
 
-    def _listed(self, question: str, part: Part) -> Consultation | None:
-        """The answer to an entry's own question, as when a related question is clicked."""
+    def _listed(self, question: str) -> Consultation | None:
+        """The answer to an entry's own question, alone or as the choice for a post."""
+        post, _, chosen = question.rpartition(CHOSEN)
         for search in self.index.entry_searches:
-            if entry := search.asked_exactly(question):
-                answer = entry_answer(self.index, self.reader, part, entry, 1.0)
+            if entry := search.asked_exactly(chosen):
+                answer = entry_answer(self.index, self.reader, split_post(chosen)[0], entry, 1.0)
+                if post.strip():
+                    answer = worked_out(self.index, split_post(post)[0], entry, answer)
                 related = _questions(search.related(entry), but=[entry])
                 return Consultation(question, [replace(answer, related=related, calibrated=False)])
         return None
@@ -220,43 +225,6 @@ class Consultant:
         reason = "article" if linked else "not_found"
         return Consultation(question, [], choices=resting, reason=reason, articles=linked)
 
-    def _join(
-        self, post: str, parts: list[Part], replies: list[_Reply], mentions: Sequence[Mention]
-    ) -> Consultation:
-        """The replies to a post's questions as one, and then any article that it names."""
-        answers: list[Answer] = []
-        unanswered = []
-        for part, reply in zip(parts, replies, strict=True):
-            asked = post[slice(*part.span)] if parts[1:] else ""
-            shown = {(answer.passage, answer.sentence) for answer in answers}
-            fresh = [a for a in reply.answers if (a.passage, a.sentence) not in shown]
-            answers += [replace(answer, part=asked) for answer in fresh]
-            unanswered += [] if reply.answers else [asked]
-
-        cited = {(law_key(answer.law), answer.article) for answer in answers}
-        cited |= {(law_key(c.law), c.article) for answer in answers for c in answer.basis}
-        uncited = [m for m in mentions if (m.law, m.article) not in cited and m.law]
-        named = self._look_up(post, uncited, Right.NONE)
-        offered = interleaved(reply.choices for reply in replies if not reply.answers)
-        choices = tuple(dict.fromkeys([*offered, *named.choices]))[:_OFFERED]
-        foreign = any(reply.foreign_law for reply in replies)
-        hits = replies[0].hits
-        if answers := answers + named.answers:
-            shown_questions = {answer.matched_question for answer in answers}
-            related = dict.fromkeys([*offered[:2], *answers[-1].related])
-            answers[-1] = replace(answers[-1], related=tuple(related)[:_OFFERED])
-            answers = [
-                replace(a, related=tuple(q for q in a.related if q not in shown_questions))
-                for a in answers
-            ]
-            reason = "foreign_law" if foreign and self.index.laws else ""
-            left = tuple(filter(None, unanswered))
-            return Consultation(post, answers, hits, unanswered=left, reason=reason)
-        if foreign and self.index.laws:
-            return Consultation(post, [], hits, choices, reason="foreign_law")
-        reason = named.reason if self.index.laws else ""
-        return Consultation(post, [], hits, choices, reason=reason, articles=named.articles)
-
 
 def _twins(search: EntrySearch, part: Part, match: Ranked[Entry]) -> list[Entry]:
     """The entries on this matter for the rights that are named or, if none is, for all.
@@ -271,4 +239,4 @@ def _twins(search: EntrySearch, part: Part, match: Ranked[Entry]) -> list[Entry]
 
 
 def _questions(entries: Iterable[Entry], *, but: Sequence[Entry]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(e.question for e in entries if e not in but))[:_OFFERED]
+    return tuple(dict.fromkeys(e.question for e in entries if e not in but))[:OFFERED]

@@ -6,9 +6,11 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from mrc_core.law.passage import Citation, law_url
+from mrc_core.limits import MAX_QUESTION_CHARS
 from mrc_core.reader.answer import Answer
 from mrc_core.search.index import Hit
 
+CHOSEN = "\n→ "  # Between a post and the choice that its writer picked.
 _RELATED = 8
 
 ADVICE = {
@@ -52,6 +54,11 @@ class Consultation:
         """The answers' related questions as one list."""
         related = interleaved(answer.related for answer in self.answers)
         return tuple(dict.fromkeys(related))[:_RELATED]
+
+    def choosing(self, choice: str) -> str:
+        """What to ask for a choice's answer: it keeps the post, which may have a date or count."""
+        asked = f"{self.question.strip()}{CHOSEN}{choice}"
+        return asked if len(asked) <= MAX_QUESTION_CHARS else choice
 
     @property
     def closest(self) -> list[Hit]:

@@ -65,7 +65,9 @@ def work_out_period(
 ) -> Deadline:
     understood = f"‘{period.start}’: {korean_date(event)}"
     if period.since and event < period.since:
-        earlier = f"{korean_date(period.since)} 전에는 기간이 달랐습니다. 당시의 법을 확인하세요."
+        earlier = (
+            f"{korean_date(period.since)} 전에는 기간이 다를 수 있으니 당시의 법을 확인하세요."
+        )
         return Deadline(None, (understood, earlier))
     counting = _COUNTING[next(iter(entry.rights & rights or entry.rights or Right.PATENT))]
     end, last = period.end(event), period.last_day(event)

@@ -162,7 +162,8 @@ def _not_found(result: Consultation, t: Wording, own_text: bool) -> str:
     if not result.choices and result.reason in ("", "not_found"):
         tip = t("ask.tip_own") if own_text else t("ask.tip_index")
         parts.append(tag("div", "", text(f"{t('ask.not_found_why')} {tip}")))
-    choices = buttons(result.choices) if result.choices else ""
+    offered = [_button(choice, value=result.choosing(choice)) for choice in result.choices]
+    choices = tag("div", "asks", *offered) if offered else ""
     advice = tag("div", "note", _advice(result, t)) if result.reason else ""
     # Where to ask comes last, and why there is no answer first.
     parts += [choices, advice] if result.reason == "not_found" else [advice, choices]
@@ -178,10 +179,10 @@ def _hit(hit: Hit) -> str:
     return tag("details", "card", head, marked(hit.chunk.text, {}))
 
 
-def _button(question: str, kind: str = "") -> str:
+def _button(question: str, kind: str = "", *, value: str = "") -> str:
     badge = tag("span", "badge", text(kind)) if kind else ""
-    value = f'type="button" value="{text(question)}"'
-    return tag("button", "ask", badge, text(question), attributes=value)
+    attributes = f'type="button" value="{text(value or question)}"'
+    return tag("button", "ask", badge, text(question), attributes=attributes)
 
 
 def _fold(summary: str, *inner: str) -> str:

@@ -1,16 +1,18 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from datetime import date
 
 import pytest
 from safetensors.numpy import load_file
 
 from mrc_core.law.casebook import load_casebook, load_wordings, wordings_of
+from mrc_core.law.fees import Reduction
 from mrc_core.law.posts import load_posts
 from mrc_core.law.statute_markdown import current_articles, read_statutes
 from mrc_core.search.entry_vectors import SHIPPED, key
 from mrc_core.text.figures import figures
-from tools.fact_check import check_facts
+from tools.fact_check import amendment_days, check_facts
 
 PAPERS_SUBCATEGORIES = """
 권리제도/특허·실용신안 권리제도/상표 권리제도/디자인
@@ -20,9 +22,9 @@ PAPERS_SUBCATEGORIES = """
 
 
 @pytest.fixture(scope="module")
-def articles(shared):
-    folders = (shared / name for name in ("statutes", "notices", "more-notices"))
-    return current_articles(read_statutes(*folders))
+def laws(shared):
+    folders = [shared / name for name in ("statutes", "notices", "more-notices")]
+    return current_articles(read_statutes(*folders)), amendment_days(*folders)
 
 
 def test_the_casebook_covers_the_papers_categories():
@@ -67,16 +69,30 @@ def test_the_shipped_vectors_are_of_todays_entries():
     assert set(load_file(SHIPPED)) == set(map(key, load_casebook()))
 
 
-def test_every_figure_stands_in_a_cited_article(articles):
-    assert list(check_facts(load_casebook(), articles)) == []
+def test_every_figure_stands_in_a_cited_article(laws):
+    assert list(check_facts(load_casebook(), *laws)) == []
 
 
-def test_a_wrong_figure_is_caught(articles):
+def test_a_wrong_figure_is_caught(laws):
     entry = next(e for e in load_casebook() if e.id == "patent-examination-request-period")
     wrong = replace(entry.passage, text=entry.passage.text.replace("3년", "8년"))
-    assert list(check_facts([replace(entry, passage=wrong)], articles)) == [
+    assert list(check_facts([replace(entry, passage=wrong)], *laws)) == [
         f"{entry.id}: 8년 is in none of its articles."
     ]
+
+
+def test_a_wrong_date_count_or_rate_in_a_rule_is_caught(laws):
+    entries = {entry.id: entry for entry in load_casebook()}
+    request = entries["patent-examination-request-period"]
+    period = request.periods[0].model_copy(update={"since": date(2017, 3, 3)})
+    filing = next(e for e in entries.values() if e.fee and e.fee.name == "특허 출원료")
+    items = [item.model_copy(update={"over": item.over * 2}) for item in filing.fee.items]
+    wrong = [
+        replace(request, periods=(period,)),
+        replace(filing, fee=filing.fee.model_copy(update={"items": items})),
+        replace(request, reduction=Reduction(who="개인", early=70, later=70)),
+    ]
+    assert all(list(check_facts([entry], *laws)) for entry in wrong)
 
 
 @pytest.mark.parametrize(

@@ -147,3 +147,13 @@ def test_the_command_shows_the_entry_its_article_and_what_to_ask_next(mrc, caseb
     assert shown.count("법률 자문이 아닙니다") == 1
     printed = json.loads(mrc("ask", question, "--json").stdout)["answers"][0]
     assert (printed["text"], printed["confidence"]) == (answer.text, answer.confidence)
+
+
+def test_a_mistyped_right_gets_its_own_answer(casebook):
+    assert [answer.entry for answer in casebook.ask("샹표권 몇년 가나요")] == ["trademark-term"]
+
+
+def test_a_choice_keeps_the_callers_date(casebook):
+    unclear = casebook.consult("2024년 3월 15일에 출원했는데 기한은요?", threshold=1)
+    (answer,) = casebook.ask(unclear.choosing("특허나 실용신안의 심사청구는 언제까지 해야 하나요?"))
+    assert (answer.entry, answer.due_date) == ("patent-examination-request-period", "2027-03-15")
