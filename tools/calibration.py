@@ -8,6 +8,7 @@ from typing import TypeVar
 from mrc_core.data.records import Record
 from mrc_core.reader.reader import Reader
 from mrc_core.training.calibration import calibrate_reader
+from tools.contrast_examples import contrast_records
 from tools.patent_questions import PatentQuestions
 
 T = TypeVar("T")
@@ -25,8 +26,9 @@ def calibrate_shipped(own: PatentQuestions) -> None:
         replace(record, passage=other.passage)
         for record, other in zip(sample(unrelated, 35), answerable, strict=False)
     ]
+    records = [*answerable, *sample(unanswerable, 100), *contrast_records("dev")]
     reader = Reader.load()
-    calibrate_reader(reader, answerable + sample(unanswerable, 100)).save(reader.checkpoint.folder)
+    calibrate_reader(reader, records).save(reader.checkpoint.folder)
 
 
 def held_out(own: PatentQuestions, source: str) -> list[Record]:

@@ -19,11 +19,14 @@ _PUBLIC = "data/qa/klue-mrc-part.json data/qa/kquad.json data/qa/tydiqa-ko-train
 STEPS = {
     "casebook": [f"tools fit casebook --stamp {_LAWS} --statutes data/more-notices"],
     "search": [f"tools fit {name} {_LAWS}" for name in ("terms", "search", "scope")],
-    "reader": [
+    "examples": [
         f"tools fit examples -o runs/patent {_LAWS}",
         f"tools fit wikipedia {_PUBLIC} -o runs/patent/wikipedia.json",
-        *(f"mrc_core train {name}" for name in ("reader-general", "reader", "reader-final")),
-        "ship runs/reader-final/adapter reader",
+        "tools fit contrasts -o runs/patent",
+    ],
+    "reader": [
+        *(f"mrc_core train reader{stage}" for stage in ("-general", "", "-final", "-contrast")),
+        "ship runs/reader-contrast/adapter reader",
     ],
     "encoder": [
         "tools fit matcher encoder-statutes",

@@ -19,7 +19,6 @@ from mrc_core.law.statute_markdown import parse_statute
 from mrc_core.limits import check_document_length, check_size, check_type
 from mrc_core.progress import note, track
 
-SUFFIXES = tuple(FORMATS)
 _READERS_VERSION = 1  # Raise it when the same file would give other passages.
 
 

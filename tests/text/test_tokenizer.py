@@ -1,5 +1,6 @@
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple
 
 import pytest
 import tokenizers
@@ -114,3 +115,13 @@ def test_rete_changes_only_the_tokens_that_cross_the_answer(word_piece):
     assert retokenize(tokenizer, SENTENCE, tokens, 4, 8) is tokens
     mended = retokenize(tokenizer, SENTENCE, tokens, 4, 9)
     assert spelled(word_piece, mended) == "서류는 특허 ##심판 ##원 ##에 낸다"
+
+
+def test_a_line_with_no_full_stop_ends_in_a_mark_that_takes_no_text(vocabulary, mecab):
+    text = "등록료\t3\r\n\r\n서류는 낸다.\n기간 \n삼년\n"
+    plain = Tokenizer(vocabulary, mecab).tokenize(text)
+    marked = Tokenizer(vocabulary, mecab, line_ends=True).tokenize(text)
+    added = set(zip(*astuple(marked), strict=True)) - set(zip(*astuple(plain), strict=True))
+    assert sorted((start, end) for _, start, end in added) == [(5, 5), (20, 20)]
+    assert len(marked) == len(plain) + 2
+    assert is_token_run(marked, 4, 5)
