@@ -32,6 +32,10 @@ class PatentQuestions:
         path = next(resource("assets", "qa").glob(f"{name}.json*"))
         return read_dataset(path, statutes=self._statutes)
 
+    def facts(self, split: str) -> list[Record]:
+        """Questions in a legal one's words, which ask for a statistic, an address or the like."""
+        return [r for r in self.read(f"out-of-scope-{split}") if r.extra.get("asks") == "fact"]
+
     @cached_property
     def statute_index(self) -> Index:
         return Index.build(self._passages)
@@ -60,7 +64,7 @@ class PatentQuestions:
         )
         short = [(self.statute_index, short_statutes), (self.handbook_index, short_handbook)]
         kept_out = titles | {record.title for record in short_held_out}
-        outside = self.read("out-of-scope-train")
+        outside = [r for r in self.read("out-of-scope-train") if "asks" not in r.extra]
         asked = [
             (self.statute_index, statutes + outside[::2]),
             (self.handbook_index, handbook + outside[1::2]),

@@ -126,12 +126,13 @@ def _asked_of_casebook() -> list[Asked]:
 
 
 def _unanswered(own: PatentQuestions) -> list[Asked]:
-    """Questions for a figure or a name that no statute gives. The entries hold no others."""
-    parts = [split_post(record.question)[0] for record in own.read("out-of-scope-dev")]
+    """Questions for a fact, a figure or a name that no statute gives. The entries hold no others."""
+    facts = own.facts("dev")
+    parts = [(split_post(r.question)[0], r in facts) for r in own.read("out-of-scope-dev")]
     return [
         (casebook_search(), part, [], False)
-        for part in parts
-        if part.query.answer_type.is_short and not asks_foreign_law(part)
+        for part, is_fact in parts
+        if (is_fact or part.query.answer_type.is_short) and not asks_foreign_law(part)
     ]
 
 

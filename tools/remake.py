@@ -31,13 +31,15 @@ STEPS = {
     "encoder": [
         "tools fit matcher encoder-statutes",
         "tools fit matcher encoder",
-        "ship runs/encoder/adapter encoder",
+        "tools fit matcher encoder-posts",
+        "ship runs/encoder-posts/adapter encoder",
     ],
     "vectors": ["tools fit vectors"],
     "judge": [
         "tools fit matcher judge-statutes",
         "tools fit matcher judge",
-        "ship runs/judge/adapter judge",
+        "tools fit matcher judge-posts",
+        "ship runs/judge-posts/adapter judge",
     ],
     "confidence": [f"tools fit confidence {_LAWS}"],
     "rankers": [f"tools fit rankers {_LAWS}"],

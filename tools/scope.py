@@ -46,7 +46,11 @@ def fit_scope(own: PatentQuestions) -> dict[str, dict[str, float]]:
     short = [
         (set(query.terms.all), label) for query, label in figures if query.answer_type.is_short
     ]
+    legal = {part.focus.terms.all for part, is_foreign in written if not is_foreign}
+    legal |= {part.focus.terms.all for part, ask in korean_posts if ask.entries}
+    facts = [(set(terms_of(record.question).all), True) for record in own.facts("train")]
     return {
+        "fact": _fit(facts + [(set(terms), False) for terms in sorted(legal)], strength=10.0),
         "figure": _fit(short, strength=2.0),
         "foreign": _fit(placed, strength=20.0),
         "statutes": _fit([(set(terms_of(text).all), label) for text, label in asked], strength=2.0),

@@ -9,7 +9,7 @@ import numpy as np
 from mrc_core.consult.judge import load_judge
 from mrc_core.consult.post import Part
 from mrc_core.consult.ranking import Candidate, Features
-from mrc_core.consult.scope import figure_log_odds
+from mrc_core.consult.scope import fact_log_odds, figure_log_odds
 from mrc_core.law.casebook import Entry
 from mrc_core.search.bm25 import Scores
 from mrc_core.search.entries import EntrySearch
@@ -57,6 +57,7 @@ def judged_entries(
         # A figure that no statute gives, such as a count or a going price, is in no entry either.
         "figure": float(query.answer_type.is_short),
         "figure.scope": query.answer_type.is_short * figure_log_odds(query),
+        "fact": max(fact_log_odds(part.focus), -2.0),
         "unknown_words": search.unknown_share(words),
         "abroad": float(bool(query.places)),
     }

@@ -25,6 +25,11 @@ def figure_log_odds(query: Query) -> float:
     return min(_log_odds("figure", set(query.terms.all)), 2.0)
 
 
+def fact_log_odds(query: Query) -> float:
+    """That it asks for a statistic, a person or an address, and not for the law."""
+    return _log_odds("fact", set(query.terms.all))
+
+
 def foreign_terms(part: Part) -> set[str]:
     """The terms, without the place's own name, and the words that follow the place."""
     query = part.query

@@ -64,7 +64,7 @@ def statute_examples(folders: Sequence[Path], count: int, random: Random) -> lis
 
 
 def casebook_examples(count: int, random: Random) -> list[Example]:
-    """Each question of the training posts, and `count` of the entries' questions and wordings."""
+    """The training posts' questions, those on mere facts, and `count` of the entries' wordings."""
     if not count:
         return []
     search = casebook_search()
@@ -83,6 +83,7 @@ def casebook_examples(count: int, random: Random) -> list[Example]:
         for part, asks in labelled_parts(post)
         if not any(ask.unclear or ask.foreign for ask in asks)
     ]
+    asked += _POST_REPEATS * [(r.question, []) for r in PatentQuestions([]).facts("train")]
     examples = []
     for text, entries in track(asked, "Finding rivals"):
         query = Query.parse(text)
