@@ -95,6 +95,13 @@ _CONTRACT: list[tuple[str, str, _Draw, str]] = [
         "{} 하자 보증은 몇 개월인가요?",
     ),
 ]
+# The same four, in words that the title has or that the section lacks.
+_INFORMAL = [
+    "{}에 공급 대가로 얼마를 주나요?|{} 계약은 돈이 얼마짜리예요?",
+    "{} 물건은 언제까지 들어오나요?|{} 공급은 며칠까지예요?",
+    "{} 물품은 누가 확인하나요?|{} 계약 물건 점검은 누구 일이에요?",
+    "{} 물품은 고장 나면 몇 달까지 고쳐 주나요?|{} 계약의 AS 기간은?",
+]
 
 
 def mock_collections() -> Iterator[dict[str, Any]]:
@@ -106,6 +113,8 @@ def mock_collections() -> Iterator[dict[str, Any]]:
         yield _contracts(random, headed=number % 2 == 0, named=number % 3 == 0)
     for _ in range(4):
         yield _rates(random)
+    for number in range(4):
+        yield _contracts(random, headed=True, named=False, titled=True, informal=number > 0)
 
 
 def _table(random: Random, title: str) -> dict[str, Any]:
@@ -140,13 +149,19 @@ def _rates(random: Random) -> dict[str, Any]:
     return {"documents": [{"name": "요금표.md", "text": text}], "questions": questions}
 
 
-def _contracts(random: Random, *, headed: bool, named: bool) -> dict[str, Any]:
-    """The firm stands in the first sentence alone, and in the file's name if that is `named`."""
+def _contracts(
+    random: Random, *, headed: bool, named: bool, titled: bool = False, informal: bool = False
+) -> dict[str, Any]:
+    """The firm stands in the first sentence or the title alone, and in a `named` file's name."""
     firms = list(dict.fromkeys(_FIRM(random) for _ in range(random.choice((16, 30)))))
     values = {firm: [draw(random) for _, _, draw, _ in _CONTRACT] for firm in firms[4:]}
     documents = []
     for number, (firm, drawn) in enumerate(values.items()):
-        lines = [f"# 물품 공급 계약\n공급자는 주식회사 {firm}이다."]
+        lines = [
+            f"# {firm} 물품 공급 계약\n아래와 같이 약정한다."
+            if titled
+            else f"# 물품 공급 계약\n공급자는 주식회사 {firm}이다."
+        ]
         for (heading, text, *_), value in zip(_CONTRACT, drawn, strict=True):
             lines.append(f"## {heading}\n" * headed + text.format(value))
         documents.append({"name": f"계약 {firm if named else number}.md", "text": "\n".join(lines)})
@@ -154,6 +169,7 @@ def _contracts(random: Random, *, headed: bool, named: bool) -> dict[str, Any]:
     for number, firm in enumerate(firms[:12], -4):
         place = random.randrange(len(_CONTRACT))
         asked = random.choice(_CONTRACT[place][3].split("|")).format(firm)
+        asked = random.choice(_INFORMAL[place].split("|")).format(firm) if informal else asked
         answer = {"document": number, "answer": values[firm][place]} if firm in values else {}
         questions.append({"question": asked, "kind": "plain" if answer else "near_miss", **answer})
     return {"documents": documents, "questions": questions}

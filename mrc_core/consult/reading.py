@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from mrc_core.text.spans import strip
 _SPANS = 2  # From each chunk.
 # Reading stops at these many chunks or characters, or this far under the best chunk's score.
 _MOST_CHUNKS = 8
-_LEAST_CHUNKS = 3  # Of the user's documents.
+_LEAST_CHUNKS = 3  # Of the user's documents, and of the best one among them.
 _MOST_CHARS = 1_900
 MARGIN = 5.0
 _LONGEST_QUESTION = 120  # Of a longer one, the reader gets the asking words alone.
@@ -86,9 +87,13 @@ def read_own_hits(
     features = own_features(part.query, hits)
     scores = np.array([weighted(weights, found) for found in features])
     scores -= np.logaddexp.reduce(scores)
-    best = np.argsort(-scores, kind="stable")[:_MOST_CHUNKS]
+    order = np.argsort(-scores, kind="stable").tolist()
     # The chunk that repeats a name can far outscore the next of its file, which has the answer.
-    scores[best[:_LEAST_CHUNKS]] = scores[best[:_LEAST_CHUNKS]].clip(scores[best[0]] - MARGIN + 1)
+    source = hits[order[0]].passage.source
+    of_file = islice((i for i in order if hits[i].passage.source == source), _LEAST_CHUNKS)
+    always = [*of_file, *order[:_LEAST_CHUNKS]]
+    scores[always] = scores[always].clip(scores[order[0]] - MARGIN + 1)
+    best = list(dict.fromkeys([*always, *order[:_MOST_CHUNKS]]))[:_MOST_CHUNKS]
     chosen = {replace(hits[i], score=float(scores[i])): features[i] for i in best}
     asked = [keyword.letters for keyword in keywords_of(part.query.text) if keyword.letters[1:]]
     return [
@@ -137,7 +142,8 @@ def _lead(hit: Hit) -> str:
 
 def _hit_features(query: Query, hit: Hit) -> dict[str, float]:
     asked = set(query.terms.all)
-    missing = asked.difference(terms_of(f"{hit.passage.source} {searched_text(hit.chunk)}").all)
+    words = f"{hit.passage.source} {_lead(hit)}{searched_text(hit.chunk)}"
+    missing = asked.difference(terms_of(words).all)
     return {
         "search": max(hit.score, -8.0),
         "match": math.log1p(hit.match),
