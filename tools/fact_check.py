@@ -1,4 +1,4 @@
-"""Finds each number of an entry and of its rules in the laws that it cites."""
+"""Finds each number and quote of an entry, and of its rules, in the laws that it cites."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -13,6 +13,7 @@ from mrc_core.law.periods import Period
 from mrc_core.law.statute_markdown import parse_statute, statute_files
 from mrc_core.law.statutes import Article
 from mrc_core.text.figures import figures
+from mrc_core.text.normalize import normalize
 
 _ADDENDA = re.compile(
     r"^부칙.*<제\d+호, ?(\d{4})\.(\d+)\.(\d+)>\s+.*?이 (?:법|영|규칙)은 (.*?)시행한다", re.MULTILINE
@@ -40,13 +41,22 @@ def check_facts(
         for period in entry.periods:
             if period.since and not _is_amendment(period.since, period.years, days):
                 yield f"{entry.id}: no amendment of its laws came into force on {period.since}."
+        if quote := entry.quote:
+            quoted = [
+                a for c, a in zip(passage.basis, cited, strict=True) if str(c) == quote.source
+            ]
+            pattern = ".*".join(re.escape(_unspaced(part)) for part in quote.words.split("…"))
+            if not any(a and re.search(pattern, _unspaced(a.text)) for a in quoted):
+                yield f"{entry.id}: its quote is not in {quote.source}."
         if passage.second_hand:
             if not passage.annexes:
                 yield f"{entry.id}: second-hand figures must name the annex to check them in."
             continue
         words = "\n".join(article.text for article in cited if article)
         known = figures(words)
-        for figure, spelling in figures(", ".join([passage.text, *_rules_in_words(entry)])).items():
+        for figure, spelling in figures(
+            ", ".join([entry.own_text, *_rules_in_words(entry)])
+        ).items():
             if figure not in known:
                 yield f"{entry.id}: {spelling} is in none of its articles."
         for pattern in _counts_in_words(entry):
@@ -61,6 +71,10 @@ def amendment_days(*folders: Path) -> dict[str, set[date]]:
         if statute := parse_statute(text := read_text(path), source):
             days[statute.law] = set(map(_in_force, _ADDENDA.finditer(text)))
     return days
+
+
+def _unspaced(text: str) -> str:
+    return "".join(normalize(text).text.split())
 
 
 def _in_force(addenda: re.Match[str]) -> date:

@@ -27,7 +27,7 @@ def entry_answer(
     """The headline is the entry's figure only where the question, judge and reader all agree."""
     query, passage = part.query, _cited_for(entry.passage, part.query.rights)
     text, asked = passage.text, query.answer_type
-    read = next(iter(reader.ask(reader_question(part), text, always_answer=True)), None)
+    read = next(iter(reader.ask(reader_question(part), entry.own_text, always_answer=True)), None)
     marked = read.marked if read else (0, len(entry.answer))
     sure = bool(read and read.confidence >= _MARKED)
     start, end = 0, len(entry.answer)

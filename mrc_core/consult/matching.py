@@ -73,7 +73,7 @@ def judged_entries(
                 "terms": float(features["terms"][row]),
                 "nearest": math.log1p(features["nearest"][row]),
                 "right.other": float(features["right.other"][row]),
-                "no_figure": float(not has_figure(entry.passage.text, query.answer_type)),
+                "no_figure": float(not has_figure(entry.own_text, query.answer_type)),
                 **of_question,
             },
         )

@@ -69,4 +69,4 @@ def _terms() -> dict[int, dict[tuple[str, ...], str]]:
 
 @cache
 def _written() -> str:
-    return " ".join(entry.passage.text for entry in load_casebook())
+    return " ".join(entry.own_text for entry in load_casebook())

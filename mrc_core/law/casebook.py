@@ -21,10 +21,22 @@ _SUMMARY_CHARS = 100
 
 
 @dataclass(frozen=True, slots=True)
+class Quote:
+    """The words of a cited article that decide an entry's question, with `…` for each cut."""
+
+    source: str
+    words: str
+
+    @property
+    def line(self) -> str:
+        return f"\n{self.source}: “{self.words}”"
+
+
+@dataclass(frozen=True, slots=True)
 class Entry:
     """A question with its answer, from the casebook or from the user's own list of questions.
 
-    `passage.text` is `answer`, which is true standing alone, and then the conditions.
+    `passage.text` is `answer`, which is true standing alone, the conditions and any `quote`.
     """
 
     passage: Passage
@@ -40,6 +52,12 @@ class Entry:
     fee: Fee | None = None
     sums: tuple[str, ...] = ()  # IDs of the entries whose fees make up its total.
     reduction: Reduction | None = None
+    quote: Quote | None = None
+
+    @property
+    def own_text(self) -> str:
+        """The passage without the law's words. It is what is searched and read."""
+        return self.passage.text.removesuffix(self.quote.line if self.quote else "")
 
     @property
     def id(self) -> str:
@@ -103,8 +121,9 @@ def _entry(fields: dict[str, Any], stamps: dict[str, Any]) -> Entry:
         for cited in reversed(basis)
         for annex in stamps["annexes"].get(cited.law, ())
     }
+    quote = Quote(**fields["quote"]) if "quote" in fields else None
     passage = Passage(
-        text,
+        text + quote.line if quote else text,
         source=HANDBOOK,
         title=fields["question"],
         annexes=tuple(annexes[name] for name in annex_names(text, own=False) if name in annexes),
@@ -129,4 +148,5 @@ def _entry(fields: dict[str, Any], stamps: dict[str, Any]) -> Entry:
         fee=Fee(**fields["fee"]) if "fee" in fields else None,
         sums=tuple(fields.get("sums", ())),
         reduction=Reduction(**fields["reduction"]) if "reduction" in fields else None,
+        quote=quote,
     )

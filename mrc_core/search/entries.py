@@ -86,7 +86,7 @@ class EntrySearch:
 
     @cached_property
     def _tables(self) -> Tables:
-        contents = repr([(key(entry), entry.passage.text) for entry in self.entries])
+        contents = repr([(key(entry), entry.own_text) for entry in self.entries])
         name = hashlib.sha256(contents.encode(errors="replace")).hexdigest()[:16]
         return cached_tables(name, lambda: _build_tables(self.entries))
 
@@ -103,7 +103,7 @@ def _build_tables(entries: Sequence[Entry]) -> Tables:
     ]
     fields: dict[str, list[Sequence[str]]] = {
         "question": [group[0] for group in asked],
-        "text": [terms_of(entry.passage.text).all for entry in entries],
+        "text": [terms_of(entry.own_text).all for entry in entries],
         "wordings": [[term for terms in group for term in terms] for group in asked],
         "each": [terms for group in asked for terms in group],
     }

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 from safetensors.numpy import load_file
 
-from mrc_core.law.casebook import load_casebook, load_wordings, wordings_of
+from mrc_core.law.casebook import Quote, load_casebook, load_wordings, wordings_of
 from mrc_core.law.fees import Reduction
 from mrc_core.law.posts import load_posts
 from mrc_core.law.statute_markdown import current_articles, read_statutes
@@ -76,12 +76,12 @@ def test_every_figure_stands_in_a_cited_article(laws):
 def test_a_wrong_figure_is_caught(laws):
     entry = next(e for e in load_casebook() if e.id == "patent-examination-request-period")
     wrong = replace(entry.passage, text=entry.passage.text.replace("3년", "8년"))
-    assert list(check_facts([replace(entry, passage=wrong)], *laws)) == [
+    assert list(check_facts([replace(entry, passage=wrong, quote=None)], *laws)) == [
         f"{entry.id}: 8년 is in none of its articles."
     ]
 
 
-def test_a_wrong_date_count_or_rate_in_a_rule_is_caught(laws):
+def test_a_wrong_date_count_quote_or_rate_is_caught(laws):
     entries = {entry.id: entry for entry in load_casebook()}
     request = entries["patent-examination-request-period"]
     period = request.periods[0].model_copy(update={"since": date(2017, 3, 3)})
@@ -90,6 +90,7 @@ def test_a_wrong_date_count_or_rate_in_a_rule_is_caught(laws):
     wrong = [
         replace(request, periods=(period,)),
         replace(filing, fee=filing.fee.model_copy(update={"items": items})),
+        replace(request, quote=Quote("특허법 제59조", "누구든지 … 청구할 수 없다")),
         replace(request, reduction=Reduction(who="개인", early=70, later=70)),
     ]
     assert all(list(check_facts([entry], *laws)) for entry in wrong)
