@@ -126,7 +126,7 @@ def _asked_of_casebook() -> list[Asked]:
 
 
 def _unanswered(own: PatentQuestions) -> list[Asked]:
-    """Questions for a fact, a figure or a name that no statute gives. The entries hold no others."""
+    """Questions for a fact, a figure or a name that no statute gives, and so no entry either."""
     facts = own.facts("dev")
     parts = [(split_post(r.question)[0], r in facts) for r in own.read("out-of-scope-dev")]
     return [
