@@ -43,6 +43,7 @@ def bars(
             textangle=0,
             cliponaxis=False,
             constraintext="none",
+            textfont_size=None if horizontal or not any(beside) else 10,  # To fit a phone.
             hovertemplate=f"%{{{'y' if horizontal else 'x'}}}: %{{text}}",
         )
         if f"{value}_interval" in rows and rows[f"{value}_interval"].notna().all():

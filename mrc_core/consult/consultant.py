@@ -101,7 +101,8 @@ class Consultant:
         answers = distinct_answers(question, parts, replies)
 
         # Add any article that the post names and no answer cites.
-        cited = {(law_key(c.law), c.article) for answer in answers for c in (answer, *answer.basis)}
+        cited = {(law_key(answer.law), answer.article) for answer in answers}
+        cited |= {(law_key(c.law), c.article) for answer in answers for c in answer.basis}
         uncited = [m for m in mentions if (m.law, m.article) not in cited and m.law]
         named = self._look_up(question, uncited, Right.NONE)
         result = joined(question, parts, replies, answers, named)

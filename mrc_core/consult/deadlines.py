@@ -26,6 +26,8 @@ _COUNTING = {
 }
 _LABELS = ("일", "일자", "날", "날짜", "기한", "기간", "만료")  # `출원일이 …`, `받은 날: …`.
 _CLAUSE_ENDS = ("EC", "EF", "SF")
+_KOREA = ("한국", "국내", "우리나라", "대한민국")
+_ABROAD = "외국 관청에 낼 때에는 한국의 휴일로 늦춰지지 않으니 {day}까지 내세요."
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +52,10 @@ def deadline(entry: Entry, text: str, rights: Right, today: date) -> Deadline | 
         fitting = [typed for typed, clause in clauses if event and _is_of(event, clause, morphemes)]
         if len({typed.day for typed in fitting}) == 1 or (fitting and event.get("first")):
             typed = min(fitting, key=lambda typed: typed.day)
-            worked = work_out_period(entry, period, typed.day, rights, today)
+            outbound = period.event == "first-filing" and _is_outbound(
+                dict(clauses)[typed], morphemes
+            )
+            worked = work_out_period(entry, period, typed.day, rights, today, outbound=outbound)
             for late in entry.periods[number + 1 :]:
                 if late.event == period.event and worked.day and worked.day < today:
                     worked = _with_late_period(worked, entry, late, typed.day, rights, today)
@@ -61,8 +66,9 @@ def deadline(entry: Entry, text: str, rights: Right, today: date) -> Deadline | 
 
 
 def work_out_period(
-    entry: Entry, period: Period, event: date, rights: Right, today: date
+    entry: Entry, period: Period, event: date, rights: Right, today: date, *, outbound: bool = False
 ) -> Deadline:
+    """`outbound` is for a filing in another country, which Korea's days off do not move."""
     understood = f"‘{period.start}’: {korean_date(event)}"
     if period.since and event < period.since:
         earlier = (
@@ -77,9 +83,13 @@ def work_out_period(
         by = f"{entry.passage.label}, {'민법 제157조' if period.civil else counting}"
         steps.append(f"{first_day} 그로부터 {period.length}: {korean_date(end)} ({by})")
     off = day_off(end, civil=period.civil)
-    if last != end:
+    if last != end and outbound:
+        last = end
+        steps.append(_ABROAD.format(day=korean_date(end)))
+    elif last != end:
         by = "민법 제161조" if period.civil else str(counting)
         steps.append(f"그날이 {off}이므로 {korean_date(last)}에 끝납니다. ({by})")
+        steps += [_ABROAD.format(day=korean_date(end))] if entry.abroad else []
     elif off:
         steps.append(f"그날이 {off}이어도 절차의 기간이 아니므로 늦춰지지 않습니다. ({counting})")
     if last < today:
@@ -139,6 +149,11 @@ def _is_of(event: dict[str, Any], clause: Sequence[Morpheme], whole: Sequence[Mo
     said = _event_words(clause)
     about = "about" not in event or _has(event["about"], whole)
     return bool(said) and said[-1] in event["is"] and about
+
+
+def _is_outbound(clause: Sequence[Morpheme], whole: Sequence[Morpheme]) -> bool:
+    """The first filing was in Korea, and the rest of the text names another country."""
+    return _has(_KOREA, clause) and not places_named(clause) and bool(places_named(whole))
 
 
 def _event_words(clause: Sequence[Morpheme]) -> list[str]:

@@ -142,7 +142,12 @@ def test_the_command_shows_the_entry_its_article_and_what_to_ask_next(mrc, caseb
     (answer,) = casebook.ask(question)
     shown = mrc("ask", question).stdout
     assert shown.startswith(f"Q. {answer.matched_question}\n3년")
-    for words in answer.conditions, "특허법 제59조", "모델이 작성한", answer.related[0]:
+    for words in (
+        *answer.conditions.splitlines(),
+        "특허법 제59조",
+        "모델이 작성한",
+        answer.related[0],
+    ):
         assert words in shown
     assert shown.count("법률 자문이 아닙니다") == 1
     printed = json.loads(mrc("ask", question, "--json").stdout)["answers"][0]

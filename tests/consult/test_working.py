@@ -169,3 +169,14 @@ def test_no_day_is_worked_out_once_the_article_has_changed(casebook, reader):
     (answer,) = Consultant(index, reader).ask(question)
     assert (answer.due_date, "outdated" in answer.notices) == ("", True)
     assert "특허법 제59조" in answer.working[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("2025년 10월 9일에 한국에 출원했는데 미국에는 언제까지 내나요?", date(2026, 10, 9)),
+        ("2025년 10월 9일에 미국에 출원했는데 한국에는 언제까지 내나요?", date(2026, 10, 12)),
+    ],
+)
+def test_a_korean_holiday_moves_only_a_filing_in_korea(text, last):
+    assert due("patent-priority-period", text).day == last

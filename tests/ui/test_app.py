@@ -315,3 +315,20 @@ def test_eight_visitors_at_once_get_the_answer_of_one(app, visit, record_propert
     memory = psutil.Process(app.process.pid).memory_info().rss
     record_property("megabytes", memory // 2**20)
     assert memory < 3e9
+
+
+def test_the_explorer_opens_at_its_answer_on_a_phone(app, visit):
+    page = visit("about:blank")
+    page.set_viewport_size({"width": 390, "height": 2_000})
+    page.goto(f"{app.url}/Tokenizer_explorer")
+    expect(settle(page).locator(".char.inside").last).to_be_in_viewport(ratio=1)
+
+
+def test_a_clicked_choice_keeps_the_post(app, visit):
+    page = settle(visit(app.url))
+    ask(page, "비용은요?")
+    page.locator(".card button.ask").first.click()
+    expect(page.locator(".card.best").first).to_be_visible()
+    expect(page.get_by_role("textbox", name="Question")).to_have_value(
+        re.compile("^비용은요\\?\n→ ")
+    )

@@ -5,6 +5,7 @@ import pytest
 
 from mrc_core.paths import resource
 from mrc_core.ui.messages import translate
+from mrc_core.ui.wording import WORDS
 
 # What only a command or a program meets, and never a page.
 UNSEEN = re.compile(
@@ -51,3 +52,10 @@ def test_every_message_that_a_visitor_can_meet_has_its_korean_in_messages_toml()
 def test_messages_inside_messages_are_translated_and_names_kept(message, korean):
     assert translate(message, "ko") == korean
     assert translate(message, "en") == message
+
+
+def test_no_wording_turns_into_a_markdown_heading_by_accident():
+    headings = [
+        key for key, words in WORDS.items() if any(w.startswith("##") for w in words.values())
+    ]
+    assert headings == []
