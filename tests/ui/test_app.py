@@ -318,9 +318,9 @@ def test_eight_visitors_at_once_get_the_answer_of_one(app, visit, record_propert
 
 
 def test_the_explorer_opens_at_its_answer_on_a_phone(app, visit):
-    page = visit("about:blank")
+    page = settle(visit(f"{app.url}/Tokenizer_explorer"))
     page.set_viewport_size({"width": 390, "height": 2_000})
-    page.goto(f"{app.url}/Tokenizer_explorer")
+    page.reload()
     expect(settle(page).locator(".char.inside").last).to_be_in_viewport(ratio=1)
 
 

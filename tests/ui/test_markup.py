@@ -121,7 +121,7 @@ def test_a_post_is_answered_by_part_with_its_other_questions_to_click():
 
 def test_no_answer_comes_with_choices_and_links():
     html = shown(choices=("가?", "나?"), reason="article", articles=(Citation("특허법", "제42조"),))
-    assert re.findall('value="(.*?)"', html) == ["가?", "나?"]
+    assert re.findall('value="(.*?)"', html) == ["?&#10;→ 가?", "?&#10;→ 나?"]
     assert re.findall("<a [^>]*>(.*?)<", html) == ["특허법 제42조"]
 
 
