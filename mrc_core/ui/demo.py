@@ -18,6 +18,7 @@ _KOREAN = Wording("ko")
 _STYLE = """
 main { max-width: 68rem !important; margin-inline: auto !important; }
 .mrc + .mrc { margin-top: .8em; }
+#title { min-width: 18rem !important; }
 .footnote { opacity: .7; }
 .gradio-container, main { min-width: 0; width: 100%; }
 @media (max-width: 640px) { .gradio-container .app { padding: .75rem !important; } }
@@ -76,7 +77,7 @@ def build(access: Access) -> gr.Blocks:
     html = {"apply_default_css": False}
     with gr.Blocks(title=" · ".join(WORDS["app.name"].values())) as demo:
         with gr.Row():
-            part(gr.Markdown, {"value": "demo.title"}, scale=3)
+            part(gr.Markdown, {"value": "demo.title"}, scale=3, elem_id="title")
             languages = [(name, code) for code, name in LANGUAGES.items()]
             language = gr.Radio(
                 languages, value="ko", show_label=False, container=False, min_width=220

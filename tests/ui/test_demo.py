@@ -86,6 +86,7 @@ def test_a_korean_phone_gets_korean_that_fits(demo, visit):
     page.get_by_role("button", name="답 찾기").click()
     expect(page.get_by_role("alert")).to_contain_text("질문이 비어 있습니다.")
     assert fits(page)
+    assert page.locator("#title").bounding_box()["width"] > 250
     page.get_by_role("tab", name="토크나이저 비교").click()
     expect(page.locator(".char.inside").first).to_be_visible()
     assert fits(page)
