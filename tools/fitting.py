@@ -93,6 +93,7 @@ def contrasts(output: Annotated[Path, typer.Option("--output", "-o", help="A fol
     written = list(contrast_records("train"))
     files = {
         "contrast": written,
+        "corrections": [record for record in written if record.type == "correction"],
         "contrast-dev": list(contrast_records("dev")),
         "tables": list(table_records("train")),
         "rare-names": list(with_rare_names(written + read_dataset(output / "wikipedia.json"))),

@@ -25,7 +25,7 @@ class _Merged(torch.autograd.Function):
         x, down, up, weight = ctx.saved_tensors
         rows, grads = x.flatten(end_dim=-2), grad.flatten(end_dim=-2)  # (tokens, in), (tokens, out)
         for_x = (grads @ weight).view_as(x) if ctx.needs_input_grad[0] else None
-        return for_x, (grads @ up).T @ rows, (rows @ down.T).T.mm(grads).T, None
+        return for_x, *gradients(rows, grads, down, up), None
 
 
 def fuse(model: torch.nn.Module) -> None:
@@ -34,8 +34,20 @@ def fuse(model: torch.nn.Module) -> None:
             layer.forward = partial(_forward, layer)
 
 
-def _forward(layer: Linear, x: torch.Tensor) -> torch.Tensor:
+def factors(layer: Linear) -> tuple[torch.Tensor, torch.Tensor]:
+    """The adapter's scaled down and up matrices, in the frozen weights' precision."""
     dtype = layer.base_layer.weight.dtype
     down = layer.lora_A["default"].weight * layer.scaling["default"]
-    up = layer.lora_B["default"].weight
-    return _Merged.apply(x.to(dtype), down.to(dtype), up.to(dtype), layer.base_layer)
+    return down.to(dtype), layer.lora_B["default"].weight.to(dtype)
+
+
+def gradients(
+    rows: torch.Tensor, grads: torch.Tensor, down: torch.Tensor, up: torch.Tensor
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """Those of `down` and of `up`."""
+    return (grads @ up).T @ rows, (rows @ down.T).T.mm(grads).T
+
+
+def _forward(layer: Linear, x: torch.Tensor) -> torch.Tensor:
+    down, up = factors(layer)
+    return _Merged.apply(x.to(down.dtype), down, up, layer.base_layer)
