@@ -35,7 +35,7 @@ app: $(READY)
 	$(BIN)/mrc app
 
 test: $(READY)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,5 +1,7 @@
 """One contender in a process of its own: `python contenders.py NAME MODEL`.
 
+For ours, MODEL is `default` or `fast`, and for the others a folder.
+
 It reads a JSON list of `[question, passage]` from each line, and answers with a line of JSON.
 The peers' environments run this file too, so it imports a library only for its own contender.
 """
@@ -13,13 +15,13 @@ from pathlib import Path
 Pairs = Sequence[tuple[str, str]]
 Answerer = Callable[[Pairs], list[str]]
 
-LENGTH, OVERLAP, LONGEST_ANSWER = 384, 96, 64  # The shipped reader's windows.
+LENGTH, OVERLAP, LONGEST_ANSWER = 384, 96, 64  # The shipped readers' windows.
 
 
-def ours(name: str) -> Answerer:
+def ours(model: str) -> Answerer:
     from mrc_core import Reader
 
-    reader = Reader.load(backend=name)
+    reader = Reader.load(None if model == "default" else model, backend="openvino")
     return lambda pairs: [found[0].span for found in reader.ask_many(pairs, always_answer=True)]
 
 
@@ -88,8 +90,9 @@ def peak_megabytes() -> float:
 def main() -> None:
     name, model = sys.argv[1:]
     replies, sys.stdout = sys.stdout, sys.stderr
-    peers = {"haystack": haystack, "pipeline": pipeline, "bare": bare_loop}
-    answer = peers[name](model) if name in peers else ours(name)
+    answer = {"ours": ours, "haystack": haystack, "pipeline": pipeline, "bare": bare_loop}[name](
+        model
+    )
     for line in sys.stdin:
         began = time.perf_counter()
         answers = answer([tuple(pair) for pair in json.loads(line)])

@@ -9,8 +9,8 @@ from mrc_core.data.records import Record
 from mrc_core.progress import track
 
 
-def measure_precision(sets: dict[str, Sequence[Record]]) -> dict[str, Any]:
-    readers = [Reader.load(backend="torch"), Reader.load(backend="openvino")]
+def measure_precision(sets: dict[str, Sequence[Record]], model: str | None) -> dict[str, Any]:
+    readers = [Reader.load(model, backend=backend) for backend in ("torch", "openvino")]
     report = {}
     for name, records in sets.items():
         fp32, int8 = (

@@ -17,13 +17,13 @@ from benchmarks.contenders import Pairs
 from mrc_core.data.metrics import exact_match, f1
 from mrc_core.data.records import Record
 from mrc_core.progress import track
-from mrc_core.runtime.cpu import thread_count
+from mrc_core.runtime.machine import thread_count
 
 ENVIRONMENTS = Path(__file__).with_name(".envs")
 PEERS = {"haystack": ["transformers-haystack"], "pipeline": ["transformers<5"]}
 # A label, and the contender behind it.
 ROWS = {
-    "patent-mrc": "openvino",
+    "patent-mrc": "ours",
     "Haystack": "haystack",
     "transformers 4 pipeline": "pipeline",
     "bare fp32 loop": "bare",
@@ -34,11 +34,12 @@ _STARTS = 3
 
 
 class Contender:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, model: str | None) -> None:
+        weights = (model or "default") if name == "ours" else merged_model(model)
         python = peer_python(name) if name in PEERS else sys.executable
         threads = str(thread_count())
         self._process = subprocess.Popen(
-            [python, Path(__file__).with_name("contenders.py"), name, merged_model()],
+            [python, Path(__file__).with_name("contenders.py"), name, weights],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -70,12 +71,12 @@ def peer_python(name: str) -> Path:
     return python
 
 
-def merged_model() -> Path:
-    """The shipped reader as a plain checkpoint, with the base's own tokenizer files."""
+def merged_model(model: str | None) -> Path:
+    """A shipped reader as a plain checkpoint, with the base's own tokenizer files."""
     from mrc_core.runtime.checkpoint import ADAPTER_WEIGHTS, find_checkpoint
 
-    shipped = find_checkpoint()
-    folder = ENVIRONMENTS / "model"
+    shipped = find_checkpoint(model)
+    folder = ENVIRONMENTS / f"model-{model or 'default'}"
     weights = folder / "model.safetensors"
     if (
         not weights.exists()
@@ -89,8 +90,10 @@ def merged_model() -> Path:
     return folder
 
 
-def compare_readers(records: Sequence[Record], warm_up: Record) -> dict[str, Any]:
-    contenders = {label: Contender(name) for label, name in ROWS.items()}
+def compare_readers(
+    records: Sequence[Record], warm_up: Record, model: str | None
+) -> dict[str, Any]:
+    contenders = {label: Contender(name, model) for label, name in ROWS.items()}
     replies: dict[str, list[dict[str, Any]]] = {label: [] for label in ROWS}
     for contender in contenders.values():
         contender.ask([warm_up])
@@ -103,13 +106,13 @@ def compare_readers(records: Sequence[Record], warm_up: Record) -> dict[str, Any
     return {label: _figures(label, replies[label], records) for label in ROWS}
 
 
-def first_answer_seconds(record: Record) -> dict[str, float]:
+def first_answer_seconds(record: Record, model: str | None) -> dict[str, float]:
     """From starting a process to its first answer, with every file in the system's cache."""
-    seconds: dict[str, list[float]] = {name: [] for name in ("openvino", *PEERS)}
+    seconds: dict[str, list[float]] = {name: [] for name in ("ours", *PEERS)}
     for _ in range(_STARTS):
         for name, times in seconds.items():
             began = time.perf_counter()
-            contender = Contender(name)
+            contender = Contender(name, model)
             contender.ask([record])
             times.append(time.perf_counter() - began)
             contender.close()

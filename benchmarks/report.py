@@ -8,11 +8,20 @@ PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
 
 _BEGIN, _END = "<!-- figures: written by benchmarks/run.py -->", "<!-- end of figures -->"
 _OURS, _PEERS = "patent-mrc", ("Haystack", "transformers 4 pipeline")
+_HEADINGS = {
+    "default": "The default reader",
+    "fast": "`--model fast`",
+    "machine": "Training, and the processor",
+}
 
 
 def write_figures(results: dict[str, Any]) -> None:
     before, rest = PAGE.read_text("utf-8").split(_BEGIN)
-    blocks = [block for name in _PARTS if name in results for block in _PARTS[name](results[name])]
+    blocks: list[str] = []
+    for group, heading in _HEADINGS.items():
+        if parts := results.get(group):
+            blocks.append(f"### {heading}")
+            blocks += [b for name in _PARTS if name in parts for b in _PARTS[name](parts[name])]
     page = "\n\n".join([before + _BEGIN, *blocks, _END + rest.split(_END)[1]])
     PAGE.write_text(page, "utf-8")
 

@@ -7,15 +7,18 @@ import argparse
 import json
 import random
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from benchmarks import precision, reading, report, scaling, training
 from mrc_core.data.dataset import read_dataset
 from mrc_core.files import read_json, write_json
-from mrc_core.runtime.cpu import thread_count
+from mrc_core.runtime.machine import thread_count
 
 RESULTS = Path(__file__).with_name("results.json")
+
+_READERS = "default", "fast"
 
 
 def main() -> None:
@@ -28,32 +31,39 @@ def main() -> None:
     parser.add_argument(
         "--precision-questions", type=int, default=200, help="of each set, for fp32"
     )
+    parser.add_argument("--reader", action="append", choices=_READERS, help="both by default")
     given = parser.parse_args()
 
     korquad = read_dataset(given.data / "qa" / "korquad-dev-part.json")
     random.Random(0).shuffle(korquad)
     patent = [r for r in read_dataset(given.data / "qa" / "patent-dev.jsonl") if r.answers]
     random.Random(0).shuffle(patent)
-    parts: dict[str, Callable[[], Any]] = {
-        "reading": lambda: reading.compare_readers(korquad[: given.questions], korquad[-1]),
-        "start": lambda: reading.first_answer_seconds(korquad[-1]),
-        "precision": lambda: precision.measure_precision(
-            {
-                "KorQuAD": korquad[: given.precision_questions],
-                "patent": patent[: given.precision_questions],
-            }
-        ),
-        "scaling": lambda: scaling.measure_scaling(given.data / "statutes"),
-        "training": lambda: training.measure_training(given.data / "qa" / "kquad.json"),
-        "limits": training.matrix_limits,
+    exact = {
+        "KorQuAD": korquad[: given.precision_questions],
+        "patent": patent[: given.precision_questions],
     }
-    if unknown := set(given.parts) - set(parts):
+    of_readers: dict[str, Callable[[str | None], Any]] = {
+        "reading": partial(reading.compare_readers, korquad[: given.questions], korquad[-1]),
+        "start": partial(reading.first_answer_seconds, korquad[-1]),
+        "precision": partial(precision.measure_precision, exact),
+        "scaling": partial(scaling.measure_scaling, given.data / "statutes"),
+    }
+    jobs: dict[tuple[str, str], Callable[[], Any]] = {
+        (reader, name): partial(measure, None if reader == "default" else reader)
+        for reader in given.reader or _READERS
+        for name, measure in of_readers.items()
+    }
+    jobs["machine", "training"] = partial(training.measure_training, given.data / "qa/kquad.json")
+    jobs["machine", "limits"] = training.matrix_limits
+    if unknown := set(given.parts) - {name for _, name in jobs}:
         parser.error(f"unknown part: {min(unknown)}")
-    for name in given.parts or parts:
-        figures = parts[name]()
-        print(json.dumps({name: figures}, indent=1))
+    for (group, name), job in jobs.items():
+        if given.parts and name not in given.parts:
+            continue
+        figures = job()
+        print(json.dumps({group: {name: figures}}, indent=1))
         results = read_json(RESULTS) if RESULTS.exists() else {}
-        results |= {"threads": thread_count(), name: figures}
+        results |= {"threads": thread_count(), group: results.get(group, {}) | {name: figures}}
         write_json(RESULTS, results)
         report.write_figures(results)
 

@@ -22,6 +22,8 @@ import psutil
 
 from mrc_core.errors import MrcError, first_line
 
+KILLED = "out of memory?"  # What a child that ends without a reply is taken to have said.
+
 _POLL_SECONDS = 0.05
 
 
@@ -62,7 +64,7 @@ class Worker:
                 if self.memory() > memory:
                     raise MemoryError from None
                 continue
-            reply = json.loads(line) if line else {"crash": "out of memory?"}
+            reply = json.loads(line) if line else {"crash": KILLED}
             if "crash" in reply:
                 raise ChildProcessError(reply["crash"])
             if "error" in reply:

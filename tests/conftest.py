@@ -10,10 +10,12 @@ from hypothesis import settings
 CHECKOUT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("MRC_TEST_DATA") or CHECKOUT.parent / "shared" / "data")
 
-# Kept between runs, so that the shipped reader is exported once.
+# Kept between runs, so that the shipped models are exported once.
 os.environ.setdefault("MRC_CACHE", str(CHECKOUT / ".pytest_cache" / "mrc"))
 # On busy cores, threads that spin make a tiny model train a hundred times slower.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+if "PYTEST_XDIST_WORKER" in os.environ:  # The workers share the cores.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -16,7 +16,7 @@ T = TypeVar("T")
 _SPAN_QUESTIONS = 230  # Of each source. The other kinds are few, and all are taken.
 
 
-def calibrate_shipped(own: PatentQuestions) -> None:
+def calibrate_shipped(own: PatentQuestions, reader: Reader) -> None:
     held = [*held_out(own, "statutes"), *held_out(own, "handbook")]
     # One question in four has no answer: a near miss, or on another subject than its passage.
     answerable = sample([record for record in held if record.answers], 300)
@@ -27,7 +27,6 @@ def calibrate_shipped(own: PatentQuestions) -> None:
         for record, other in zip(sample(unrelated, 35), answerable, strict=False)
     ]
     records = [*answerable, *sample(unanswerable, 100), *contrast_records("dev")]
-    reader = Reader.load()
     calibrate_reader(reader, records).save(reader.checkpoint.folder)
 
 

@@ -12,6 +12,7 @@ from mrc_core.data.records import Gold, Record
 from mrc_core.documents.markup import markdown_lines
 from mrc_core.law.passage import CELL_BREAK
 from mrc_core.search.query import Query
+from mrc_core.text.normalize import has_final_consonant
 from tools.office_sets import Split, collection_index, read_rows
 
 _HANGUL = range(ord("가"), ord("힣") + 1)
@@ -70,7 +71,7 @@ def with_rare_names(records: Sequence[Record]) -> Iterator[Record]:
                 continue
             if not re.search(r"이름|누구|누가|명칭|뭐라", record.question):
                 continue
-            closed = (ord(gold.text[-1]) - _HANGUL[0]) % _FINALS > 0
+            closed = has_final_consonant(gold.text)
             last = random.choice(_HANGUL[::_FINALS]) + closed * random.choice((1, 4, 16, 17, 21))
             text = gold.text[:-2] + chr(random.choice(_HANGUL[::_FINALS])) + chr(last)
             passage = record.passage[:start] + text + record.passage[end:]

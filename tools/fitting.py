@@ -8,6 +8,8 @@ import typer
 from mrc_core.cli import options, training
 from mrc_core.paths import resource
 
+Fast = Annotated[bool, typer.Option("--fast", help="For the fast reader.")]
+
 app = typer.Typer(help="Check and refit what ships in assets/.", no_args_is_help=True)
 
 
@@ -73,7 +75,7 @@ def examples(
     output: Annotated[Path, typer.Option("--output", "-o", help="A folder.")],
     statutes: options.Statutes = None,
 ) -> None:
-    """Write the patent questions as the training files of the shipped reader's recipe."""
+    """Write the patent questions as the training files of the shipped readers' recipes."""
     from mrc_core.data.formats import write_dataset
     from tools.patent_questions import PatentQuestions
 
@@ -136,26 +138,29 @@ def scope(statutes: options.Statutes = None) -> None:
 
 
 @app.command()
-def confidence(statutes: options.Statutes = None) -> None:
-    """Calibrate the shipped reader on the held-out questions."""
+def confidence(statutes: options.Statutes = None, fast: Fast = False) -> None:
+    """Calibrate a shipped reader on the held-out questions."""
+    from mrc_core import Reader
     from tools.calibration import calibrate_shipped
     from tools.patent_questions import PatentQuestions
 
-    calibrate_shipped(PatentQuestions(_folders(statutes)))
+    calibrate_shipped(PatentQuestions(_folders(statutes)), Reader.load("fast" if fast else None))
 
 
 @app.command()
 def rankers(
     names: Annotated[list[str] | None, typer.Argument(help="casebook, faq, law, documents")] = None,
     statutes: options.Statutes = None,
+    fast: Fast = False,
 ) -> None:
     """Fit a consultation's ranking and confidence on the held-out questions, and report on them."""
+    from mrc_core import Reader
     from tools.patent_questions import PatentQuestions
     from tools.rankers import THRESHOLDS, refit
 
-    own = PatentQuestions(_folders(statutes))
+    own, reader = PatentQuestions(_folders(statutes)), Reader.load("fast" if fast else None)
     for name in names or THRESHOLDS:
-        options.print_json({name: refit(name, own)})
+        options.print_json({name: refit(name, own, reader)})
 
 
 @app.command()

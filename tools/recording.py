@@ -82,7 +82,7 @@ def predictions(model: options.Model = None, name: Name = "shipped", output: Fol
 
     result_files.check_name(name)
     if model and name == recorded.SHIPPED:
-        raise MrcError("Give --name with --model: the name 'shipped' is the shipped reader's.")
+        raise MrcError("Give --name with --model: the name 'shipped' is the default reader's.")
     progress = partial(track, description="Answering")
     predicted = predict_all(Reader.load(model), recorded.held_out(), progress=progress)
     result = recorded.Recorded(_command(), recorded.HELD_OUT, name, predicted)

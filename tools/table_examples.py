@@ -8,6 +8,7 @@ from random import Random
 from mrc_core.data.records import Gold, Record
 from mrc_core.documents.markup import markdown_lines
 from mrc_core.law.passage import CELL_BREAK, NAME_BREAK
+from mrc_core.text.normalize import has_final_consonant
 from tools.office_sets import Split, read_rows
 
 Row = dict[str, str]
@@ -86,7 +87,7 @@ def _record(name: str, table: list[Row], unrelated: list[Row], random: Random) -
             passage += labels[cell] + NAME_BREAK
             start = len(passage) if row is rows[0] and cell == column else start
             passage += row[cell] + (".\n" if cell == order[-1] else CELL_BREAK)
-    particle = "은" if "가" <= asked[-1] <= "힣" and (ord(asked[-1]) - ord("가")) % 28 else "는"
+    particle = "은" if has_final_consonant(asked) else "는"
     question = random.choice(_FORMS).format(key=key, column=asked, particle=particle)
     answers = (Gold(rows[0][column], start),) if miss == 1.0 else ()
     return Record(name, question, passage.strip(), answers, type="cell" if answers else "near_miss")

@@ -12,7 +12,9 @@ from mrc_core.law.passage import Passage, today
 from mrc_core.law.rights import Right, right_of_law
 from mrc_core.law.statutes import annex_names
 from mrc_core.reader.answer import Answer, make_answer
+from mrc_core.reader.confidence import sigmoid
 from mrc_core.reader.reader import Reader
+from mrc_core.reader.rivals import RUNNERS_UP, SURE
 from mrc_core.search.index import Index
 from mrc_core.text.answer_type import AnswerType
 from mrc_core.text.sentences import sentence_around
@@ -72,6 +74,19 @@ def span_answer(part: Part, ranked: Ranked[Finding]) -> Answer:
     span = finding.start, finding.end
     answer = make_answer(asked, passage.text, *span, ranked.confidence, whole_sentence=not short)
     return _cited(replace(answer, applied_by=applying(query.rights, finding.hit)), passage)
+
+
+def rival_answers(part: Part, groups: Sequence[Ranked[Finding]]) -> list[Answer]:
+    """The runners-up in the best one's passage of prose that the reader is sure of too."""
+    best = groups[0].item.hit
+    return [
+        span_answer(part, ranked)
+        for ranked in groups[1:][:RUNNERS_UP]
+        if part.query.answer_type.is_short
+        and not best.chunk.is_row
+        and ranked.item.hit.passage == best.passage
+        and sigmoid(ranked.features["reader"]) >= SURE
+    ]
 
 
 def article_answer(paragraphs: Sequence[Passage]) -> Answer:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from mrc_core.consult.citing import article_answer, entry_answer, span_answer
+from mrc_core.consult.citing import article_answer, entry_answer, rival_answers, span_answer
 from mrc_core.consult.consultation import CHOSEN, Consultation
 from mrc_core.consult.joining import OFFERED, Reply, distinct_answers, joined
 from mrc_core.consult.matching import judged_entries, search_features
@@ -21,6 +21,7 @@ from mrc_core.law.rights import Right
 from mrc_core.limits import check_count, check_question, check_threshold, check_type
 from mrc_core.reader.answer import Answer
 from mrc_core.reader.reader import Reader
+from mrc_core.reader.rivals import with_rivals
 from mrc_core.search.entries import EntrySearch
 from mrc_core.search.index import Hit, Index, one_per_article
 from mrc_core.text.figures import figures
@@ -55,7 +56,7 @@ class Consultant:
         check_type(reader, Reader | None, "The reader")
         self.index = index or Index.load()
         self.reader = reader or Reader.load()
-        self._rankers = shipped_rankers()
+        self._rankers = shipped_rankers(self.reader.checkpoint.is_fast)
 
     def ask(
         self,
@@ -146,7 +147,7 @@ class Consultant:
 
         found.sort(key=lambda answers: -answers[0].confidence)
         answers = [answer for group in found[: options.top_k] for answer in group]
-        if not self.reader.checkpoint.is_shipped:  # The rankers were fitted with that one.
+        if not self.reader.checkpoint.is_shipped:  # The rankers were fitted with ours.
             answers = [replace(answer, calibrated=False) for answer in answers]
         return Reply(answers, choices, closest, foreign)
 
@@ -172,10 +173,11 @@ class Consultant:
             read = read_own_hits(self.reader, part, hits, ranker.search)
         else:
             read = read_hits(self.reader, part, hits)
-        sure = [
-            r for r in ranker.rank(read)[: options.top_k] if options.passes(r.confidence, least)
-        ]
+        groups = ranker.rank(read)
+        sure = [r for r in groups[: options.top_k] if options.passes(r.confidence, least)]
         found = [[span_answer(part, ranked)] for ranked in sure]
+        if sure and kind == "documents":
+            found[0] = [with_rivals(found[0][0], rival_answers(part, groups))]
         if sure and not part.query.rights and sure[0].item.hit.rights:
             found[0] = self._for_each_right(part, sure[0], hits, options) or found[0]
         return found

@@ -10,6 +10,16 @@ from mrc_core.text.sentences import sentence_around
 
 
 @dataclass(frozen=True, slots=True)
+class Rival:
+    """Another value that the answer's passage gives: `passage[start:end] == text`."""
+
+    text: str
+    start: int
+    end: int
+    sentence: str
+
+
+@dataclass(frozen=True, slots=True)
 class Answer:
     """`passage[start:end] == text`, the headline. `sentence` is true alone, and always shown."""
 
@@ -40,6 +50,7 @@ class Answer:
     part: str = ""  # In a post with several questions, the one that this answers.
     rights: tuple[str, ...] = ()  # All the rights that it holds for.
     related: tuple[str, ...] = ()  # Other entries' questions.
+    rivals: tuple[Rival, ...] = ()
     # For an answer from an entry.
     entry: str = ""  # Its ID.
     matched_question: str = ""

@@ -24,6 +24,7 @@ _POOLED = 40  # Fixed, so that the first answer does not depend on how many are 
 class ScoredSpan:
     """`score` is the log-odds against "no answer", and `probability` its softmax over the passage.
 
+    `in_window` is its softmax over its own window alone.
     `variants` is the total probability of the spans that differ from it only at their edges.
     """
 
@@ -31,6 +32,7 @@ class ScoredSpan:
     end: int
     score: float
     probability: float
+    in_window: float
     variants: float = 0.0
 
 
@@ -49,16 +51,24 @@ def decode(
     That makes windows and passages comparable, as a softmax over each window does not.
     """
     scores: dict[tuple[int, int], float] = {}
+    in_window: dict[tuple[int, int], float] = {}
     for window, logits in read:
-        for first, last, score in _pairs(tokens, window, logits, longest):
+        pairs = _pairs(tokens, window, logits, longest)
+        total = float(np.logaddexp.reduce([score for _, _, score in pairs]))
+        for first, last, score in pairs:
             span = tokens.starts[first], tokens.ends[last]
             scores[span] = max(score, scores.get(span, score))
+            # The least, since a window that also holds a better span has weighed the two.
+            in_window[span] = min(math.exp(score - total), in_window.get(span, 1.0))
     if not scores:
         return []
     best = sorted(scores, key=scores.__getitem__, reverse=True)
     weights = np.exp(np.array([scores[span] for span in best]) - scores[best[0]])
     probabilities = (weights / weights.sum()).tolist()
-    mended = (ScoredSpan(*mend(*s), scores[s], p) for s, p in zip(best, probabilities, strict=True))
+    mended = (
+        ScoredSpan(*mend(*s), scores[s], p, in_window[s])
+        for s, p in zip(best, probabilities, strict=True)
+    )
     spans = (span for span in mended if passage[span.start : span.end].strip())
     leading = _pool(passage, islice(spans, _POOLED))
     # Bare punctuation is an answer only where the passage has nothing else.

@@ -12,6 +12,7 @@ from mrc_core.reader.answer import Answer, make_answer
 from mrc_core.reader.backends import load_backend
 from mrc_core.reader.confidence import evidence, sigmoid
 from mrc_core.reader.decode import Backend, Mend, ScoredSpan, decode
+from mrc_core.reader.rivals import RUNNERS_UP, SURE, with_rivals
 from mrc_core.reader.settings import ReaderSettings
 from mrc_core.reader.windows import Windower
 from mrc_core.runtime.checkpoint import Checkpoint, find_checkpoint
@@ -24,10 +25,12 @@ from mrc_core.text.vocabulary import Vocabulary
 
 _PAIRS_AT_ONCE = 64
 _CACHED_CHARS = 20_000
+# What a rival needs beside the answer: its part of the model's probability, and its confidence.
+_CONTESTED, _LIKELY = 0.15, 0.3
 
 
 class Reader:
-    """Finds answers in passages. `Reader.load()` gives the shipped one; threads may share it."""
+    """Finds answers in passages. `Reader.load()` gives the default one; threads may share it."""
 
     def __init__(
         self,
@@ -58,7 +61,7 @@ class Reader:
         backend: str = "auto",
         analyzer: Analyzer | None = None,
     ) -> "Reader":
-        """Load a reader by folder or hub name. `analyzer` replaces the one that it recorded."""
+        """Load `fast`, a folder or a hub name. `analyzer` replaces the one that it recorded."""
         check_type(model, str | Path | None, "The model")
         check_type(backend, str, "The back end")
         check_type(analyzer, Analyzer | None, "The analyzer")
@@ -97,17 +100,22 @@ class Reader:
         check_type(pairs, Iterable, "The pairs")
         threshold = self.settings.calibration.threshold if threshold is None else threshold
         check_threshold(threshold)
-        threshold = 0.0 if always_answer else threshold
+        check_count(top_k)
+        least = 0.0 if always_answer else threshold
         remaining = iter(pairs)
         while batch := list(islice(remaining, _PAIRS_AT_ONCE)):
-            for pair, spans in zip(batch, self.read(batch, top_k=top_k), strict=True):
+            read = self.read(batch, top_k=max(top_k, 1 + RUNNERS_UP))
+            for pair, spans in zip(batch, read, strict=True):
                 # A runner-up is never surer than the answers before it.
-                log_odds = accumulate((self.log_odds(*pair, span) for span in spans), min)
-                yield [
+                log_odds = accumulate((self.log_odds(*pair, span) for span in spans[:top_k]), min)
+                answers = [
                     self._answer(*pair, span, confidence)
-                    for span, confidence in zip(spans, map(sigmoid, log_odds), strict=True)
-                    if confidence >= threshold
+                    for span, confidence in zip(spans, map(sigmoid, log_odds), strict=False)
+                    if confidence >= least
                 ]
+                if answers and answer_type(pair[0]).is_short:
+                    answers[0] = with_rivals(answers[0], self._sure(*pair, spans[1:][:RUNNERS_UP]))
+                yield answers
 
     def read(self, pairs: Sequence[tuple[str, str]], *, top_k: int = 1) -> list[list[ScoredSpan]]:
         """The best spans of each pair, however weak, from every window of its passage."""
@@ -136,6 +144,14 @@ class Reader:
         weights = self.settings.calibration
         odds, overlap = evidence(question, passage, span)
         return weights.slope * odds + weights.overlap * overlap + weights.intercept
+
+    def _sure(self, question: str, passage: str, spans: Sequence[ScoredSpan]) -> Iterator[Answer]:
+        """The runners-up that hold their own beside the answer, or are sure in another window."""
+        for span in spans:
+            alone = replace(span, probability=span.in_window, variants=0.0)
+            beside, apart = (sigmoid(self.log_odds(question, passage, s)) for s in (span, alone))
+            if apart >= SURE or (span.probability >= _CONTESTED and beside >= _LIKELY):
+                yield self._answer(question, passage, span, max(beside, apart))
 
     def _answer(self, question: str, passage: str, span: ScoredSpan, confidence: float) -> Answer:
         asked = answer_type(question)

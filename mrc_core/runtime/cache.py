@@ -15,12 +15,19 @@ from typing import Literal
 
 import filelock
 
-from mrc_core.errors import MrcError
+from mrc_core.errors import MrcError, TooLittleMemoryError
 from mrc_core.files import write_json
 from mrc_core.paths import cache_dir, resource
 from mrc_core.progress import note
-from mrc_core.runtime.checkpoint import ADAPTER_CONFIG, ADAPTER_WEIGHTS, TOKENIZER_FILES, Checkpoint
-from mrc_core.worker import Worker
+from mrc_core.runtime.checkpoint import (
+    ADAPTER_CONFIG,
+    ADAPTER_WEIGHTS,
+    SHIPPED_READERS,
+    TOKENIZER_FILES,
+    Checkpoint,
+)
+from mrc_core.runtime.machine import memory_bytes
+from mrc_core.worker import KILLED, Worker
 
 Task = Literal["question-answering", "embedding", "classification"]
 
@@ -33,6 +40,8 @@ _EXPORT_VERSION = 2  # Raise it when `export.py` would write other files than be
 _FILES = (GRAPH_FILE, WEIGHTS_FILE, EMBEDDINGS_FILE, TOKENIZER_FILE)
 _MANIFEST = "manifest.json"
 _HASHED_BYTES = 64 * 2**20  # Larger files are known by their path, size and time of change.
+# The peak of an export: Python with its libraries, and so many times the weights' file.
+_EXPORT_BYTES, _EXPORT_COPIES = 1.6e9, 0.6
 _KEPT_BYTES = 3 * 2**30
 _KEPT_SECONDS = 30 * 24 * 3600
 
@@ -43,6 +52,7 @@ def exported_folder(checkpoint: Checkpoint, task: Task) -> Path:
         with suppress(OSError):  # The cache may be read-only.
             os.utime(folder)
         return folder
+    _check_memory(checkpoint)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         # One export at a time, since each takes gigabytes of memory.
@@ -62,11 +72,26 @@ def exported_folder(checkpoint: Checkpoint, task: Task) -> Path:
 def calibration_file(checkpoint: Checkpoint, task: Task) -> Path | None:
     """The questions that fix the ranges of a model's activations, which is the fastest int8.
 
-    Only the shipped readers are known to keep their accuracy so. Any other model's activations
-    are quantised as it runs, which suits every language and needs no text.
+    Only the fast reader is known to keep its accuracy so; the large one does not.
+    Any other model's activations are quantised as it runs, which needs no text.
     """
-    calibrated = checkpoint.is_shipped and task == "question-answering"
+    calibrated = checkpoint.is_fast and task == "question-answering"
     return resource("assets", "qa", "handbook-train.json") if calibrated else None
+
+
+def _check_memory(checkpoint: Checkpoint) -> None:
+    weights = sum(path.stat().st_size for path in checkpoint.base.glob("*.safetensors"))
+    needed, memory = _EXPORT_BYTES + _EXPORT_COPIES * weights, memory_bytes()
+    if memory < needed:
+        raise TooLittleMemoryError(
+            f"Exporting {checkpoint.name} needs {needed / 1e9:.1f} GB of memory, "
+            f"and this machine has {memory / 1e9:.1f} GB.{_advice(checkpoint)}"
+        )
+
+
+def _advice(checkpoint: Checkpoint) -> str:
+    default = checkpoint.folder == SHIPPED_READERS[None]
+    return " Use `--model fast`, which is smaller." if default else ""
 
 
 def _make(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
@@ -92,7 +117,10 @@ def _export_in_subprocess(checkpoint: Checkpoint, task: Task, folder: Path) -> N
     try:
         worker.call("mrc_core.runtime.export:export_job", *astuple(checkpoint), task, folder)
     except ChildProcessError as error:
-        raise MrcError(f"Cannot export {checkpoint.name}: {error}") from error
+        message = f"Cannot export {checkpoint.name}: {error}"
+        if str(error) == KILLED:  # Other programs held the memory.
+            raise TooLittleMemoryError(message + _advice(checkpoint)) from error
+        raise MrcError(message) from error
     finally:
         worker.stop()
 

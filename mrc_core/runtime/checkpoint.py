@@ -15,6 +15,8 @@ from mrc_core.paths import cache_dir, resource
 from mrc_core.text.vocabulary import Vocabulary
 
 PAPER_VOCABULARY = "google-bert/bert-base-multilingual-cased"
+FAST = "fast"
+SHIPPED_READERS = {None: resource("assets", "reader"), FAST: resource("assets", "reader-fast")}
 ADAPTER_CONFIG = "adapter_config.json"
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
 TOKENIZER_FILES = (
@@ -51,6 +53,10 @@ class Checkpoint:
     @property
     def is_shipped(self) -> bool:
         return self.folder.is_relative_to(resource("assets"))
+
+    @property
+    def is_fast(self) -> bool:
+        return self.folder == SHIPPED_READERS[FAST]
 
     @property
     def config(self) -> dict[str, Any]:
@@ -114,11 +120,12 @@ class Checkpoint:
 def find_checkpoint(
     model: str | Path | None = None, *, revision: str | None = None, weights: bool = True
 ) -> Checkpoint:
-    """The shipped reader, a folder or a hub name. The network is used only for what is missing."""
-    folder = (
-        resource("assets", "reader") if model is None else _folder(str(model), revision, weights)
-    )
-    name = "the shipped reader" if model is None else str(model)
+    """A shipped reader, a folder or a hub name. The network is used only for what is missing."""
+    # The user's own model in a folder named `fast` comes before ours.
+    if model is None or (model == FAST and not any(Path(FAST).glob("*config.json"))):
+        folder, name = SHIPPED_READERS[model and FAST], f"the {model or 'default'} reader"
+    else:
+        folder, name = _folder(str(model), revision, weights), str(model)
     if not (folder / ADAPTER_CONFIG).exists():
         return Checkpoint(name, _checked(folder, name, weights))
     adapter = _read_object(folder / ADAPTER_CONFIG)

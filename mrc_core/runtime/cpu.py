@@ -1,6 +1,5 @@
 """Running an exported model on the CPU with OpenVINO. Nothing here imports torch."""
 
-import os
 import threading
 import weakref
 from collections.abc import Sequence
@@ -24,11 +23,11 @@ from mrc_core.runtime.cache import (
 )
 from mrc_core.runtime.checkpoint import Checkpoint
 from mrc_core.runtime.embeddings import Embeddings
+from mrc_core.runtime.machine import thread_count
 from mrc_core.text.vocabulary import Vocabulary
 
 Row = tuple[Sequence[int], Sequence[int]]  # Token IDs and their type IDs.
 
-_MOST_THREADS = 8
 # XLM-R's vocabulary takes most of a second and 250 MB, so models with the same one share it.
 _vocabularies: weakref.WeakValueDictionary[bytes, Vocabulary] = weakref.WeakValueDictionary()
 _vocabularies_lock = threading.Lock()
@@ -86,17 +85,6 @@ def row_inputs(row: Row, embeddings: Embeddings, positions: int) -> list[NDArray
         np.array([[*type_ids, *[0] * padding]], np.int64),
         np.array([[1] * len(ids) + [0] * padding], np.float32),
     ]
-
-
-def thread_count() -> int:
-    """MRC_THREADS, or the cores that this process may use: a container sees its host's too."""
-    if (asked := os.environ.get("MRC_THREADS", "")).isdecimal() and int(asked):
-        return int(asked)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    limit = Path("/sys/fs/cgroup/cpu.max")
-    quota, period = limit.read_text().split() if limit.exists() else ("max", "")
-    allowed = _MOST_THREADS if quota == "max" else max(1, round(int(quota) / int(period)))
-    return min(cores or 1, allowed, _MOST_THREADS)
 
 
 def _load_vocabulary(path: Path) -> Vocabulary:

@@ -81,6 +81,8 @@ def _convert(checkpoint: Checkpoint, task: Task, folder: Path) -> openvino.Model
     table = model.get_input_embeddings().weight.detach().numpy()
     save_embeddings(table, folder / EMBEDDINGS_FILE)
     width = table.shape[1]
+    del table
+    model.set_input_embeddings(torch.nn.Embedding(1, width))  # It is half of XLM-R's memory.
     example = torch.zeros(1, 8, width), torch.zeros(1, 8, dtype=torch.int64), torch.ones(1, 8)
     with torch.no_grad():
         traced = torch.jit.trace(_OneRow(model, task).eval(), example, check_trace=False)

@@ -14,7 +14,7 @@ from mrc_core.files import read_text, replacing
 from mrc_core.paths import cache_dir
 from mrc_core.text import mecab_binding
 from mrc_core.text.morphemes import Analyzer, Tagged, locate
-from mrc_core.text.normalize import normalize
+from mrc_core.text.normalize import has_final_consonant, normalize
 
 _TERM_COST = -3_000  # Below the dictionary's own nouns, so that a term beats its parts.
 _SURFACE_AND_TAG = re.compile(r"^([^\t\n]+)\t([^,\n]*)", re.MULTILINE)
@@ -71,4 +71,4 @@ def _final_consonant(term: str) -> str:
     """Mecab needs it to choose between 은 and 는 after the term."""
     if not "가" <= term[-1] <= "힣":
         return "*"
-    return "T" if (ord(term[-1]) - ord("가")) % 28 else "F"
+    return "T" if has_final_consonant(term) else "F"

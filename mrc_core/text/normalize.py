@@ -66,6 +66,11 @@ def normalize(text: str) -> Normalized:
     return Normalized("".join(characters), starts, ends)
 
 
+def has_final_consonant(word: str) -> bool:
+    """Whether it ends in a Hangul syllable that takes 은 and not 는."""
+    return "가" <= word[-1] <= "힣" and (ord(word[-1]) - ord("가")) % 28 > 0
+
+
 def tidy(text: str) -> str:
     """Compose Hangul and unify spaces and line ends, but keep the law's own ㆍ."""
     return "ㆍ".join(normalize(part).text for part in text.replace("\r\n", "\n").split("ㆍ"))

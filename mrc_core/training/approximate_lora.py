@@ -4,7 +4,10 @@ The forward pass multiplies by the frozen weights in int8. The backward pass tre
 those whose gradient is next to nothing, which is most once the model has learned where to look.
 """
 
+import re
+from collections.abc import Iterator
 from functools import partial
+from itertools import count
 from typing import Any
 
 import torch
@@ -12,13 +15,16 @@ from peft.tuners.lora import Linear
 
 from mrc_core.training.fused_lora import factors, gradients
 
-_KEPT = 0.99  # Of a gradient's squared norm.
+# With the merging from the first step on, XLM-R large never learns to match question and passage.
+EXACT_PASSES = 150
+_KEPT = 0.999  # Of a gradient's squared norm.
 _ROWS = 64  # Tokens are kept in multiples of this, since each new shape needs new kernels.
 _SMOOTH_EVERY = 200  # Passes, because training moves the activations' ranges.
+_IN_ENCODER = re.compile(r".*\.layer\..*(query|key|value|dense)")
 
 
 class _Int8:
-    """A frozen layer's product, with SmoothQuant's scale for each channel and one for each token."""
+    """A frozen layer's product, with a scale for each channel (SmoothQuant) and each token."""
 
     def __init__(self, layer: torch.nn.Linear) -> None:
         self.layer = layer
@@ -75,17 +81,17 @@ class _Approximate(torch.autograd.Function):
 
 
 def approximate(model: torch.nn.Module) -> None:
-    """Only training is changed: validation keeps the exact layers."""
+    """Validation and the first passes of training keep the exact layers."""
     for name, layer in model.named_modules():
-        if ".layer." in name and isinstance(layer, Linear):
-            layer.forward = partial(_forward, layer, layer.forward, _Int8(layer.base_layer))
-        elif ".layer." in name and isinstance(layer, torch.nn.Linear):
-            if name.endswith(("query", "key", "value", "dense")):
-                layer.forward = partial(_forward, layer, layer.forward, _Int8(layer))
+        linear = layer.base_layer if isinstance(layer, Linear) else layer
+        if isinstance(linear, torch.nn.Linear) and _IN_ENCODER.fullmatch(name):
+            layer.forward = partial(_forward, layer, layer.forward, _Int8(linear), count())
 
 
-def _forward(layer: torch.nn.Module, exact: Any, frozen: _Int8, x: torch.Tensor) -> Any:
-    if not layer.training:
+def _forward(
+    layer: torch.nn.Module, exact: Any, frozen: _Int8, passes: Iterator[int], x: torch.Tensor
+) -> Any:
+    if not layer.training or next(passes) < EXACT_PASSES:
         return exact(x)
     rows = x.flatten(end_dim=-2).to(frozen.layer.weight.dtype)
     output = (

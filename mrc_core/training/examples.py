@@ -70,13 +70,15 @@ class ExampleMaker:
     def batches(
         self, files: Sequence[tuple[DataFile, Sequence[Record]]], *, processes: int = 1
     ) -> list[list[Example]]:
-        # Each file is shown `weight * epochs` times, in passes that are spread over the whole run.
+        # Each file is shown `weight * epochs` times, in passes that are spread over the run.
         timed: list[tuple[float, Record, Sequence[int]]] = []
         for file, records in files:
             crop = self._recipe.examples.crop if file.crop is None else file.crop
             count = round(len(records) * file.weight * self._recipe.training.epochs)
             order = shuffled_passes(records, count, self._random)
-            timed += [((i + self._random.random()) / count, r, crop) for i, r in enumerate(order)]
+            for i, record in enumerate(order):
+                place = (i + self._random.random()) / count
+                timed.append((file.after + (1 - file.after) * place, record, crop))
         timed.sort(key=lambda pair: pair[0])
         examples = [e for _, r, crop in track(timed, "Tokenizing") for e in self.examples(r, crop)]
         if not any(example.end for example in examples):

@@ -59,7 +59,7 @@ def _train(
 
     with accelerator.main_process_first():
         base = find_checkpoint(recipe.base, revision=recipe.revision)
-        if earlier := earlier_adapter(recipe.lora):
+        if earlier := earlier_adapter(recipe.lora, base):
             # Its weights still order answers and say "not found", but give no probability.
             inherited = ReaderSettings.load(earlier.folder).calibration.model_dump()
             settings = settings.calibrated(**inherited | {"fitted": False})

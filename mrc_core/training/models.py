@@ -17,9 +17,11 @@ from peft import (
 from safetensors import SafetensorError
 
 from mrc_core.errors import MrcError, first_line
-from mrc_core.files import write_json, write_text
+from mrc_core.files import read_json, write_json, write_text
 from mrc_core.runtime.checkpoint import (
+    ADAPTER_CONFIG,
     ADAPTER_WEIGHTS,
+    SHIPPED_READERS,
     TOKENIZER_FILES,
     Checkpoint,
     find_checkpoint,
@@ -118,17 +120,30 @@ def save_trained(auto_class: Any, model: Any, base: Checkpoint, recipe: RunRecip
     return folders
 
 
-def earlier_adapter(lora: Lora | None) -> Checkpoint | None:
+def earlier_adapter(lora: Lora | None, base: Checkpoint) -> Checkpoint | None:
     """What `start_from` names. A run's folder stands for the adapter in it."""
     if lora is None or not lora.start_from:
         return None
     if lora.start_from == "shipped":
-        return find_checkpoint(None)
+        return _shipped_on(base)
     inner = Path(lora.start_from, ADAPTER_FOLDER)
     earlier = find_checkpoint(inner if inner.is_dir() else lora.start_from)
     if earlier.adapter is None:
         raise MrcError(f"{earlier.name} has no adapter to start from; give it as `base`.")
     return earlier
+
+
+def _shipped_on(base: Checkpoint) -> Checkpoint:
+    """The adapter that was trained on this base. The other one's base is not downloaded."""
+    configs = {name: read_json(folder / ADAPTER_CONFIG) for name, folder in SHIPPED_READERS.items()}
+    for name, config in configs.items():
+        if config["revision"] == base.base.name:  # The hub names a folder by its revision.
+            return Checkpoint(f"the {name or 'default'} reader", base.base, SHIPPED_READERS[name])
+    choices = (
+        f"base = {config['base_model_name_or_path']!r} and revision = {config['revision']!r}"
+        for config in configs.values()
+    )
+    raise MrcError(f"No shipped adapter fits {base.name}. Set {', or '.join(choices)}.")
 
 
 def _on_cpu_in_bf16(accelerator: Accelerator) -> bool:
@@ -164,7 +179,7 @@ def _with_lora(model: Any, lora: Lora, base: Checkpoint) -> Any:
             f"LoRA needs a BERT, ELECTRA or RoBERTa base, not {model.config.model_type}."
         )
     model = get_peft_model(model, config)
-    if earlier := earlier_adapter(lora):
+    if earlier := earlier_adapter(lora, base):
         _continue(model, lora, base, earlier)
     return model
 

@@ -77,6 +77,7 @@ class DataFile(Strict):
     path: FilePath
     weight: float = Field(default=1.0, ge=0, le=100)  # How often an epoch shows each question.
     hold_out: float = Field(default=0.0, ge=0, lt=1)  # This share validates and is not trained on.
+    after: float = Field(default=0.0, ge=0, lt=1)  # The share of the run before its first question.
     crop: tuple[PositiveInt, ...] | None = None  # In place of `examples.crop`.
     trim_particles: bool = False
     longest_answer: PositiveInt | None = None  # In characters; longer ones are left out.

@@ -121,6 +121,10 @@ def _notices(answer: Answer, t: Wording) -> Iterator[tuple[str, str]]:
         "annexes": _annexes(answer.annexes),
         "date": text(answer.effective_date),
         "by": articles(filter(None, [answer.applied_by])),
+        "rivals": "".join(
+            tag("div", "typed", tag("b", "", text(rival.text)), text(f": {rival.sentence}"))
+            for rival in answer.rivals
+        ),
     }
     for name in notice_names(answer):
         yield name, NOTICES[name][t.language].format(**details)

@@ -21,6 +21,7 @@ _INSTRUCTIONS = """\
 Korean patent, utility model, trademark and design law, and the user's own indexed documents.
 Ask in Korean. Quote an answer's `sentence` with its citation and effective date. An empty `answers`
 means "not found": say so, and do not guess. An answer with the notice `summary` is model-written.
+Where an answer has `rivals`, its passage gives those values too: tell the user of each.
 """
 
 _Question = Annotated[str, Field(description="In everyday Korean.")]

@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from mrc_core import Reader
 from mrc_core.data.dataset import read_dataset
 from mrc_core.paths import resource
-from mrc_core.runtime.cpu import row_inputs, thread_count
+from mrc_core.runtime.cpu import row_inputs
 from mrc_core.runtime.embeddings import Embeddings, save_embeddings
+from mrc_core.runtime.machine import thread_count
 
 READ = """
 import json, sys

@@ -95,3 +95,13 @@ def test_a_files_answers_can_be_trimmed_and_filtered(tmp_path):
     assert [r.answers[0].text for r in train] == ["특허심판원", "전문가"]
     with pytest.raises(MrcError, match=r"d\.jsonl is too small for hold_out"):
         load_file(DataFile(path=path, hold_out=0.2))
+
+
+def test_a_file_is_first_shown_after_its_share_of_the_run(base):
+    files = [
+        (DataFile(path="a", after=after), [record(0, 0, answer)] * 100)
+        for after, answer in [(0, "특허심판원"), (0.8, "서류")]
+    ]
+    batches = maker(base, training={"batch_size": 1}).batches(files)
+    shown = [target(base, example) for batch in batches for example in batch]
+    assert (shown[:80].count("서류"), shown.count("서류")) == (0, 100)

@@ -1,0 +1,29 @@
+"""A second value that a passage gives for the same question, such as two different fees."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from mrc_core.data.metrics import normalize_answer
+from mrc_core.reader.answer import Answer, Rival
+from mrc_core.text.figures import figures
+
+RUNNERS_UP = 3  # How many are looked at.
+SURE = 0.8  # The confidence that a rival needs, where it was read apart from the answer.
+
+
+def with_rivals(answer: Answer, sure: Iterable[Answer]) -> Answer:
+    """`sure` holds other answers from the same passage. Those with the same value are left out."""
+    kept = [answer]
+    for other in sure:
+        if all(_differ(other.span, known.span) for known in kept):
+            kept.append(other)
+    rivals = tuple(Rival(other.span, *other.marked, other.sentence) for other in kept[1:])
+    return replace(answer, rivals=rivals, notices=answer.notices + ("rivals",) * bool(rivals))
+
+
+def _differ(one: str, other: str) -> bool:
+    ours, theirs = figures(one).keys(), figures(other).keys()
+    if ours and theirs:
+        return not (ours <= theirs or theirs <= ours)
+    one, other = (normalize_answer(text).replace(" ", "") for text in (one, other))
+    return one not in other and other not in one
