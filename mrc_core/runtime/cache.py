@@ -22,6 +22,7 @@ from mrc_core.progress import note
 from mrc_core.runtime.checkpoint import (
     ADAPTER_CONFIG,
     ADAPTER_WEIGHTS,
+    LARGE,
     SHIPPED_READERS,
     TOKENIZER_FILES,
     Checkpoint,
@@ -90,8 +91,8 @@ def _check_memory(checkpoint: Checkpoint) -> None:
 
 
 def _advice(checkpoint: Checkpoint) -> str:
-    default = checkpoint.folder == SHIPPED_READERS[None]
-    return " Use `--model fast`, which is smaller." if default else ""
+    large = checkpoint.folder == SHIPPED_READERS[LARGE]
+    return " Use `--model fast`, which is smaller." if large else ""
 
 
 def _make(checkpoint: Checkpoint, task: Task, folder: Path) -> None:

@@ -138,7 +138,7 @@ def _shipped_on(base: Checkpoint) -> Checkpoint:
     configs = {name: read_json(folder / ADAPTER_CONFIG) for name, folder in SHIPPED_READERS.items()}
     for name, config in configs.items():
         if config["revision"] == base.base.name:  # The hub names a folder by its revision.
-            return Checkpoint(f"the {name or 'default'} reader", base.base, SHIPPED_READERS[name])
+            return Checkpoint(f"the {name} reader", base.base, SHIPPED_READERS[name])
     choices = (
         f"base = {config['base_model_name_or_path']!r} and revision = {config['revision']!r}"
         for config in configs.values()
