@@ -63,6 +63,6 @@ def test_start_from_shipped_takes_the_adapter_of_the_recipes_base(name):
 def test_where_no_shipped_adapter_fits_the_error_names_both_bases(tmp_path):
     base = find_checkpoint(tiny.make_base(tmp_path / "base"))
     with pytest.raises(
-        MrcError, match=r"Set base = '\S+large' and revision .* or base = '\S+base'"
+        MrcError, match=r"Set base = '\S+base' and revision .* or base = '\S+large'"
     ):
         earlier_adapter(Lora(start_from="shipped"), base)
