@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from mrc_core.data.metrics import normalize_answer
 from mrc_core.reader.answer import Answer, Rival
-from mrc_core.text.figures import figures
+from mrc_core.text.figures import figures, figures_agree
 
 RUNNERS_UP = 3  # How many are looked at.
 SURE = 0.8  # The confidence that a rival needs, where it was read apart from the answer.
@@ -22,8 +22,7 @@ def with_rivals(answer: Answer, sure: Iterable[Answer]) -> Answer:
 
 
 def _differ(one: str, other: str) -> bool:
-    ours, theirs = figures(one).keys(), figures(other).keys()
-    if ours and theirs:
-        return not (ours <= theirs or theirs <= ours)
+    if figures(one) and figures(other):
+        return not figures_agree(one, other)
     one, other = (normalize_answer(text).replace(" ", "") for text in (one, other))
     return one not in other and other not in one

@@ -15,7 +15,7 @@ from typing import Literal
 
 import filelock
 
-from mrc_core.errors import MrcError, TooLittleMemoryError
+from mrc_core.errors import MrcError
 from mrc_core.files import write_json
 from mrc_core.paths import cache_dir, resource
 from mrc_core.progress import note
@@ -84,7 +84,7 @@ def _check_memory(checkpoint: Checkpoint) -> None:
     weights = sum(path.stat().st_size for path in checkpoint.base.glob("*.safetensors"))
     needed, memory = _EXPORT_BYTES + _EXPORT_COPIES * weights, memory_bytes()
     if memory < needed:
-        raise TooLittleMemoryError(
+        raise MrcError(
             f"Exporting {checkpoint.name} needs {needed / 1e9:.1f} GB of memory, "
             f"and this machine has {memory / 1e9:.1f} GB.{_advice(checkpoint)}"
         )
@@ -118,10 +118,8 @@ def _export_in_subprocess(checkpoint: Checkpoint, task: Task, folder: Path) -> N
     try:
         worker.call("mrc_core.runtime.export:export_job", *astuple(checkpoint), task, folder)
     except ChildProcessError as error:
-        message = f"Cannot export {checkpoint.name}: {error}"
-        if str(error) == KILLED:  # Other programs held the memory.
-            raise TooLittleMemoryError(message + _advice(checkpoint)) from error
-        raise MrcError(message) from error
+        advice = _advice(checkpoint) if str(error) == KILLED else ""
+        raise MrcError(f"Cannot export {checkpoint.name}: {error}{advice}") from error
     finally:
         worker.stop()
 

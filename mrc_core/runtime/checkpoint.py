@@ -51,10 +51,6 @@ class Checkpoint:
         return self.adapter or self.base
 
     @property
-    def is_shipped(self) -> bool:
-        return self.folder.is_relative_to(resource("assets"))
-
-    @property
     def is_fast(self) -> bool:
         return self.folder == SHIPPED_READERS[FAST]
 

@@ -27,6 +27,12 @@ def figures(text: str) -> dict[Figure, str]:
     return found
 
 
+def figures_agree(one: str, other: str) -> bool:
+    """Whether one text has all the other's figures, as it does where the other has none."""
+    ours, theirs = figures(one).keys(), figures(other).keys()
+    return ours <= theirs or theirs <= ours
+
+
 def _value(number: str) -> Fraction:
     total = group = digits = Fraction(0)
     for part in re.findall(r"\d+(?:\.\d+)?|[십백천만억]", number.replace(",", "")):

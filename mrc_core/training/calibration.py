@@ -14,7 +14,7 @@ from mrc_core.progress import track
 from mrc_core.reader.confidence import evidence
 from mrc_core.reader.reader import Reader
 from mrc_core.reader.settings import ReaderSettings
-from mrc_core.text.figures import figures
+from mrc_core.text.figures import figures_agree
 
 RIGHT_F1 = 0.5
 FEWEST_QUESTIONS = 100
@@ -25,12 +25,7 @@ _THRESHOLD = 0.35  # Low, because whoever gave the passage has it before their e
 
 def is_right(text: str, golds: Sequence[str]) -> bool:
     """F1 over characters alone would take `2개월` for `3개월`."""
-
-    def same_figures(gold: str) -> bool:
-        ours, theirs = figures(text).keys(), figures(gold).keys()
-        return ours <= theirs or theirs <= ours
-
-    return any(f1(text, [gold]) >= RIGHT_F1 and same_figures(gold) for gold in golds)
+    return any(f1(text, [gold]) >= RIGHT_F1 and figures_agree(text, gold) for gold in golds)
 
 
 def calibration_set(held_out: Sequence[Record]) -> list[Record]:
