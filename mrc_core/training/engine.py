@@ -20,11 +20,13 @@ from mrc_core.progress import note, track
 from mrc_core.training.recipe import Optimization, RunRecipe
 from mrc_core.training.runs import append_log, claim, read_scores, rewind_log
 from mrc_core.training.state import load_state, read_facts, save_state, trainable
+from mrc_core.training.whitening import whitened
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 BEST_FILE = "best.safetensors"
 
 _LOG_EVERY = 20
+_SAMPLES = 8  # The batches that whitening is measured on.
 _MOST_OVERFLOWS = 20  # Steps in a row whose fp16 loss is not finite.
 # The others wait while one process prepares a corpus. If one dies, the launcher ends the rest.
 _LONGEST_WAIT = timedelta(days=14)
@@ -81,9 +83,22 @@ def fit(
     accelerator: Accelerator, job: Job, settings: Optimization, *, folder: Path, seed: int
 ) -> dict[str, Any]:
     """Train, from the folder's checkpoint if any, and leave the best weights in the model."""
+
+    def run_samples() -> None:
+        with accelerator.autocast():
+            for i in range(_SAMPLES):
+                job.loss(job.model, i * job.batches // _SAMPLES)
+
+    job.model.to(accelerator.device).eval()
+    with whitened(job.model, run_samples) if settings.whiten else nullcontext():
+        return _fit(accelerator, job, settings, folder, seed)
+
+
+def _fit(
+    accelerator: Accelerator, job: Job, settings: Optimization, folder: Path, seed: int
+) -> dict[str, Any]:
     per_step = settings.accumulation * accelerator.num_processes
     steps = min(math.ceil(job.batches / per_step), settings.max_steps or job.batches)
-    job.model.to(accelerator.device)
     plain_optimizer = _optimizer(job.model, settings)
     progress = _resume(accelerator, job.model, plain_optimizer, folder, per_step)
     model, optimizer = accelerator.prepare(job.model, plain_optimizer)

@@ -42,6 +42,7 @@ class Optimization(Strict):
     warmup: float = Field(default=0.06, ge=0, lt=1)
     weight_decay: float = Field(default=0.01, ge=0)
     dropout: float | None = Field(default=None, ge=0, lt=1)  # None keeps the base's.
+    whiten: bool = False  # The inputs of a LoRA adapter.
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     validate_every: PositiveInt = 500
     save_every: PositiveInt = 100
@@ -52,7 +53,7 @@ class Lora(Strict):
     alpha: PositiveInt = 48
     frozen_layers: int = Field(default=0, ge=0)  # The lowest get no adapter and no backward pass.
     start_from: str | None = None  # An adapter's or a LoRA run's folder, or "shipped".
-    approximate: bool = False  # Faster steps on a CPU with bf16, and no change elsewhere.
+    int8: bool = False  # Faster steps on a CPU with bf16, and no change elsewhere.
 
 
 class RunRecipe(Strict):

@@ -5,16 +5,16 @@ import torch
 from peft import LoraConfig, get_peft_model
 from transformers import BertConfig, BertForQuestionAnswering
 
-from mrc_core.training import approximate_lora
 from mrc_core.training.engine import cpu_has_bf16
 from mrc_core.training.fused_lora import fuse
+from mrc_core.training.int8_lora import use_int8
 
 pytestmark = pytest.mark.skipif(not cpu_has_bf16(), reason="needs a processor with bf16")
 
 
 @pytest.fixture
 def models():
-    """An exact and an approximate one, with an adapter on the upper two of three layers."""
+    """One in bf16 and one in int8, with an adapter on the upper two of three layers."""
     torch.manual_seed(0)
     sizes = {"hidden_size": 64, "intermediate_size": 128, "num_attention_heads": 2}
     dropouts = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
@@ -25,27 +25,27 @@ def models():
     cheap = copy.deepcopy(exact)
     fuse(exact)
     fuse(cheap)
-    approximate_lora.approximate(cheap)
+    use_int8(cheap)
     return exact, cheap
 
 
-def test_the_gradient_keeps_its_direction_and_size(models, monkeypatch):
-    monkeypatch.setattr(approximate_lora, "EXACT_PASSES", 0)
+@pytest.mark.parametrize("scale", [1, 1e-6])
+def test_the_gradient_keeps_its_direction_and_size_however_small(models, scale):
     ids, edges = torch.randint(99, (6, 120)), torch.randint(120, (6,))
     gradients = []
     for model in models:
-        model.train()(input_ids=ids, start_positions=edges, end_positions=edges).loss.backward()
+        loss = model.train()(input_ids=ids, start_positions=edges, end_positions=edges).loss
+        (scale * loss).backward()
         found = [p.grad.flatten() for p in model.parameters() if p.requires_grad]
         gradients.append(torch.cat(found))
     exact, cheap = gradients
-    assert 0 < (exact - cheap).norm() < 0.15 * exact.norm()
+    assert 0 < (exact - cheap).norm() < 0.1 * exact.norm()
 
 
-def test_validation_and_the_first_passes_are_exact(models, monkeypatch):
-    monkeypatch.setattr(approximate_lora, "EXACT_PASSES", 2)
+def test_validation_is_not_in_int8(models):
     ids = torch.randint(99, (2, 20))
     same = [
         torch.equal(*(model.train(training)(input_ids=ids).start_logits for model in models))
-        for training in (True, False, True, True, False)
+        for training in (True, False)
     ]
-    assert same == [True, True, True, False, True]
+    assert same == [False, True]
