@@ -1,6 +1,6 @@
 """One contender in a process of its own: `python contenders.py NAME MODEL`.
 
-For ours, MODEL is `fast` or `large`, and for the others a folder.
+For ours, MODEL is `default` or `fast`, and for the others a folder.
 
 It reads a JSON list of `[question, passage]` from each line, and answers with a line of JSON.
 The peers' environments run this file too, so it imports a library only for its own contender.
@@ -21,7 +21,7 @@ LENGTH, OVERLAP, LONGEST_ANSWER = 384, 96, 64  # The shipped readers' windows.
 def ours(model: str) -> Answerer:
     from mrc_core import Reader
 
-    reader = Reader.load(model, backend="openvino")
+    reader = Reader.load(None if model == "default" else model, backend="openvino")
     return lambda pairs: [found[0].span for found in reader.ask_many(pairs, always_answer=True)]
 
 

@@ -9,7 +9,7 @@ from mrc_core.data.records import Record
 from mrc_core.progress import track
 
 
-def measure_precision(sets: dict[str, Sequence[Record]], model: str) -> dict[str, Any]:
+def measure_precision(sets: dict[str, Sequence[Record]], model: str | None) -> dict[str, Any]:
     readers = [Reader.load(model, backend=backend) for backend in ("torch", "openvino")]
     report = {}
     for name, records in sets.items():

@@ -34,8 +34,8 @@ _STARTS = 3
 
 
 class Contender:
-    def __init__(self, name: str, model: str) -> None:
-        weights = model if name == "ours" else merged_model(model)
+    def __init__(self, name: str, model: str | None) -> None:
+        weights = (model or "default") if name == "ours" else merged_model(model)
         python = peer_python(name) if name in PEERS else sys.executable
         threads = str(thread_count())
         self._process = subprocess.Popen(
@@ -71,12 +71,12 @@ def peer_python(name: str) -> Path:
     return python
 
 
-def merged_model(model: str) -> Path:
+def merged_model(model: str | None) -> Path:
     """A shipped reader as a plain checkpoint, with the base's own tokenizer files."""
     from mrc_core.runtime.checkpoint import ADAPTER_WEIGHTS, find_checkpoint
 
     shipped = find_checkpoint(model)
-    folder = ENVIRONMENTS / f"model-{model}"
+    folder = ENVIRONMENTS / f"model-{model or 'default'}"
     weights = folder / "model.safetensors"
     if (
         not weights.exists()
@@ -90,7 +90,9 @@ def merged_model(model: str) -> Path:
     return folder
 
 
-def compare_readers(records: Sequence[Record], warm_up: Record, model: str) -> dict[str, Any]:
+def compare_readers(
+    records: Sequence[Record], warm_up: Record, model: str | None
+) -> dict[str, Any]:
     contenders = {label: Contender(name, model) for label, name in ROWS.items()}
     replies: dict[str, list[dict[str, Any]]] = {label: [] for label in ROWS}
     for contender in contenders.values():
@@ -104,7 +106,7 @@ def compare_readers(records: Sequence[Record], warm_up: Record, model: str) -> d
     return {label: _figures(label, replies[label], records) for label in ROWS}
 
 
-def first_answer_seconds(record: Record, model: str) -> dict[str, float]:
+def first_answer_seconds(record: Record, model: str | None) -> dict[str, float]:
     """From starting a process to its first answer, with every file in the system's cache."""
     seconds: dict[str, list[float]] = {name: [] for name in ("ours", *PEERS)}
     for _ in range(_STARTS):

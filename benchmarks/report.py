@@ -9,8 +9,8 @@ PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
 _BEGIN, _END = "<!-- figures: written by benchmarks/run.py -->", "<!-- end of figures -->"
 _OURS, _PEERS = "patent-mrc", ("Haystack", "transformers 4 pipeline")
 _HEADINGS = {
-    "fast": "The default reader",
-    "large": "`--model large`",
+    "default": "The default reader",
+    "fast": "`--model fast`",
     "machine": "Training, and the processor",
 }
 

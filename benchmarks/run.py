@@ -18,7 +18,7 @@ from mrc_core.runtime.machine import thread_count
 
 RESULTS = Path(__file__).with_name("results.json")
 
-_READERS = "fast", "large"
+_READERS = "default", "fast"
 
 
 def main() -> None:
@@ -42,14 +42,14 @@ def main() -> None:
         "KorQuAD": korquad[: given.precision_questions],
         "patent": patent[: given.precision_questions],
     }
-    of_readers: dict[str, Callable[[str], Any]] = {
+    of_readers: dict[str, Callable[[str | None], Any]] = {
         "reading": partial(reading.compare_readers, korquad[: given.questions], korquad[-1]),
         "start": partial(reading.first_answer_seconds, korquad[-1]),
         "precision": partial(precision.measure_precision, exact),
         "scaling": partial(scaling.measure_scaling, given.data / "statutes"),
     }
     jobs: dict[tuple[str, str], Callable[[], Any]] = {
-        (reader, name): partial(measure, reader)
+        (reader, name): partial(measure, None if reader == "default" else reader)
         for reader in given.reader or _READERS
         for name, measure in of_readers.items()
     }

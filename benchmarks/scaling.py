@@ -24,7 +24,7 @@ _QUESTIONS = 40
 _PASSAGE_CHARS = 3_000
 
 
-def measure_scaling(statutes: Path, model: str) -> dict[str, Any]:
+def measure_scaling(statutes: Path, model: str | None) -> dict[str, Any]:
     def apart(*arguments: object) -> Any:
         command = [sys.executable, "-m", "benchmarks.scaling", *map(str, arguments)]
         return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
@@ -33,8 +33,8 @@ def measure_scaling(statutes: Path, model: str) -> dict[str, Any]:
         return {
             f"{times}x": {
                 "index": apart("index", times, statutes, Path(scratch, str(times))),
-                "question": apart("question", Path(scratch, str(times)), model),
-                "passage": apart("passage", times, model),
+                "question": apart("question", Path(scratch, str(times)), model or ""),
+                "passage": apart("passage", times, model or ""),
             }
             for times in (1, 10)
         }
@@ -56,7 +56,7 @@ def build_index(times: str, statutes: str, folder: str) -> dict[str, float]:
 
 
 def ask_index(folder: str, model: str) -> dict[str, float]:
-    consultant = Consultant(Index.load(folder), Reader.load(model))
+    consultant = Consultant(Index.load(folder), Reader.load(model or None))
     records = read_dataset(resource("assets", "qa", "statutes-dev.jsonl"), need=())
     seconds = []
     for record in records[:: len(records) // _QUESTIONS]:
@@ -68,7 +68,7 @@ def ask_index(folder: str, model: str) -> dict[str, float]:
 
 def read_passage(times: str, model: str) -> dict[str, float]:
     """The median of three."""
-    reader = Reader.load(model)
+    reader = Reader.load(model or None)
     text = "\n".join(entry.passage.text for entry in load_casebook())
     reader.ask("심사청구는 언제까지 하나요?", text[-500:])
     seconds, size = [], _PASSAGE_CHARS * int(times)

@@ -1,8 +1,12 @@
-"""The one exception that callers are meant to show."""
+"""The exceptions that callers are meant to show."""
 
 
 class MrcError(Exception):
     """A problem that the user can mend. Its message is one line and names the cause."""
+
+
+class TooLittleMemoryError(MrcError):
+    """The model is too large to export on this machine."""
 
 
 def first_line(error: BaseException) -> str:

@@ -8,7 +8,7 @@ import typer
 from mrc_core.cli import options, training
 from mrc_core.paths import resource
 
-Large = Annotated[bool, typer.Option("--large", help="For the large reader.")]
+Fast = Annotated[bool, typer.Option("--fast", help="For the fast reader.")]
 
 app = typer.Typer(help="Check and refit what ships in assets/.", no_args_is_help=True)
 
@@ -138,27 +138,29 @@ def scope(statutes: options.Statutes = None) -> None:
 
 
 @app.command()
-def confidence(statutes: options.Statutes = None, large: Large = False) -> None:
+def confidence(statutes: options.Statutes = None, fast: Fast = False) -> None:
     """Calibrate a shipped reader on the held-out questions."""
     from mrc_core import Reader
     from tools.calibration import calibrate_shipped
     from tools.patent_questions import PatentQuestions
 
-    calibrate_shipped(PatentQuestions(_folders(statutes)), Reader.load("large" if large else None))
+    calibrate_shipped(PatentQuestions(_folders(statutes)), Reader.load("fast" if fast else None))
 
 
 @app.command()
 def rankers(
     names: Annotated[list[str] | None, typer.Argument(help="casebook, faq, law, documents")] = None,
     statutes: options.Statutes = None,
+    fast: Fast = False,
 ) -> None:
     """Fit a consultation's ranking and confidence on the held-out questions, and report on them."""
+    from mrc_core import Reader
     from tools.patent_questions import PatentQuestions
     from tools.rankers import THRESHOLDS, refit
 
-    own = PatentQuestions(_folders(statutes))
+    own, reader = PatentQuestions(_folders(statutes)), Reader.load("fast" if fast else None)
     for name in names or THRESHOLDS:
-        options.print_json({name: refit(name, own)})
+        options.print_json({name: refit(name, own, reader)})
 
 
 @app.command()

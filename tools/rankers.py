@@ -8,7 +8,7 @@ import numpy as np
 
 from mrc_core.consult.matching import judged_entries, search_features
 from mrc_core.consult.post import Part, split_post
-from mrc_core.consult.ranking import WEIGHTS, Candidate, Features, Ranker
+from mrc_core.consult.ranking import WEIGHTS, Candidate, Features, Ranker, stored_name
 from mrc_core.consult.reading import Finding, own_features, read_hits, read_own_hits
 from mrc_core.consult.scope import asks_foreign_law
 from mrc_core.data.records import Record
@@ -51,7 +51,7 @@ class Case:
 Asked = tuple[EntrySearch, Part, list[Entry], bool]  # With the entries that answer, and `vague`.
 
 
-def refit(name: str, own: PatentQuestions) -> dict[str, Any]:
+def refit(name: str, own: PatentQuestions, reader: Reader) -> dict[str, Any]:
     """Write one ranker's weights, and report on it under five-fold cross-validation."""
     search: Features = {}
     if name in ("casebook", "faq"):
@@ -60,11 +60,12 @@ def refit(name: str, own: PatentQuestions) -> dict[str, Any]:
         )
         search, cases = _entry_cases(asked)
     elif name == "documents":
-        search, cases = _document_cases(own)
+        search, cases = _document_cases(own, reader)
     else:
-        cases = _law_cases(own)
+        cases = _law_cases(own, reader)
     ranker = replace(fit_ranker(cases), search=search, threshold=THRESHOLDS[name])
-    write_json(WEIGHTS, read_json(WEIGHTS) | {name: asdict(ranker)})
+    key = stored_name(name, reader.checkpoint.is_fast)
+    write_json(WEIGHTS, read_json(WEIGHTS) | {key: asdict(ranker)})
     return _report(cases, ranker.threshold)
 
 
@@ -150,9 +151,9 @@ def _asked_of_sheets() -> list[Asked]:
     return found
 
 
-def _law_cases(own: PatentQuestions) -> list[Case]:
+def _law_cases(own: PatentQuestions, reader: Reader) -> list[Case]:
     """Our questions on the statutes, and posts, for which an article of their entries is right."""
-    index, reader = own.statute_index, Reader.load()
+    index = own.statute_index
     # Where its own passage does not answer a question, another may: those have no label here.
     records = [r for r in held_out(own, "statutes") if r.extra["kind"] != "not_in_passage"]
     cases = []
@@ -170,7 +171,7 @@ def _law_cases(own: PatentQuestions) -> list[Case]:
     return cases
 
 
-def _document_cases(own: PatentQuestions) -> tuple[Features, list[Case]]:
+def _document_cases(own: PatentQuestions, reader: Reader) -> tuple[Features, list[Case]]:
     asked = [(index, q) for index, questions in load_collections("dev") for q in questions]
     searched, choices = [], []
     for index, question in track([*asked, *_asked_of_prose(own)], "Searching"):
@@ -181,7 +182,7 @@ def _document_cases(own: PatentQuestions) -> tuple[Features, list[Case]]:
             table = np.array([list(features.values()) for features in found], np.float32)
             choices.append((table, np.array([question.is_in(hit.chunk) for hit in hits])))
     weights = dict(zip(found[0], fit_softmax(choices, penalty=0.01), strict=True))
-    reader, cases = Reader.load(), []
+    cases = []
     for question, part, hits in track(searched, "Reading"):
         read = read_own_hits(reader, part, hits, weights)
         right = [

@@ -24,8 +24,8 @@ STEPS = {
         f"tools fit wikipedia {_PUBLIC} -o runs/patent/wikipedia.json",
         "tools fit contrasts -o runs/patent",
     ],
-    "large": ["mrc_core train reader-large", "ship runs/reader-large/adapter reader"],
-    "reader": [
+    "reader": ["mrc_core train reader-large", "ship runs/reader-large/adapter reader"],
+    "fast": [
         *(f"mrc_core train reader{stage}" for stage in ("-general", "", "-final", "-contrast")),
         "ship runs/reader-contrast/adapter reader-fast",
     ],
@@ -42,8 +42,8 @@ STEPS = {
         "tools fit matcher judge-posts",
         "ship runs/judge-posts/adapter judge",
     ],
-    "confidence": [f"tools fit confidence {_LAWS}", f"tools fit confidence --large {_LAWS}"],
-    "rankers": [f"tools fit rankers {_LAWS}"],
+    "confidence": [f"tools fit confidence {_LAWS}", f"tools fit confidence --fast {_LAWS}"],
+    "rankers": [f"tools fit rankers {_LAWS}", f"tools fit rankers law documents --fast {_LAWS}"],
     "results": [
         "tools record predictions",
         "tools record token-errors assets/qa/handbook-dev.json",

@@ -61,7 +61,7 @@ class Reader:
         backend: str = "auto",
         analyzer: Analyzer | None = None,
     ) -> "Reader":
-        """Load `fast`, `large`, a folder or a hub name. `analyzer` replaces its recorded one."""
+        """Load `fast`, a folder or a hub name. `analyzer` replaces the one that it recorded."""
         check_type(model, str | Path | None, "The model")
         check_type(backend, str, "The back end")
         check_type(analyzer, Analyzer | None, "The analyzer")

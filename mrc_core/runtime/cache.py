@@ -15,14 +15,13 @@ from typing import Literal
 
 import filelock
 
-from mrc_core.errors import MrcError
+from mrc_core.errors import MrcError, TooLittleMemoryError
 from mrc_core.files import write_json
 from mrc_core.paths import cache_dir, resource
 from mrc_core.progress import note
 from mrc_core.runtime.checkpoint import (
     ADAPTER_CONFIG,
     ADAPTER_WEIGHTS,
-    LARGE,
     SHIPPED_READERS,
     TOKENIZER_FILES,
     Checkpoint,
@@ -84,15 +83,15 @@ def _check_memory(checkpoint: Checkpoint) -> None:
     weights = sum(path.stat().st_size for path in checkpoint.base.glob("*.safetensors"))
     needed, memory = _EXPORT_BYTES + _EXPORT_COPIES * weights, memory_bytes()
     if memory < needed:
-        raise MrcError(
+        raise TooLittleMemoryError(
             f"Exporting {checkpoint.name} needs {needed / 1e9:.1f} GB of memory, "
             f"and this machine has {memory / 1e9:.1f} GB.{_advice(checkpoint)}"
         )
 
 
 def _advice(checkpoint: Checkpoint) -> str:
-    large = checkpoint.folder == SHIPPED_READERS[LARGE]
-    return " Use `--model fast`, which is smaller." if large else ""
+    default = checkpoint.folder == SHIPPED_READERS[None]
+    return " Use `--model fast`, which is smaller." if default else ""
 
 
 def _make(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
@@ -118,8 +117,10 @@ def _export_in_subprocess(checkpoint: Checkpoint, task: Task, folder: Path) -> N
     try:
         worker.call("mrc_core.runtime.export:export_job", *astuple(checkpoint), task, folder)
     except ChildProcessError as error:
-        advice = _advice(checkpoint) if str(error) == KILLED else ""
-        raise MrcError(f"Cannot export {checkpoint.name}: {error}{advice}") from error
+        message = f"Cannot export {checkpoint.name}: {error}"
+        if str(error) == KILLED:  # Other programs held the memory.
+            raise TooLittleMemoryError(message + _advice(checkpoint)) from error
+        raise MrcError(message) from error
     finally:
         worker.stop()
 

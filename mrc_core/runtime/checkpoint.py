@@ -15,8 +15,8 @@ from mrc_core.paths import cache_dir, resource
 from mrc_core.text.vocabulary import Vocabulary
 
 PAPER_VOCABULARY = "google-bert/bert-base-multilingual-cased"
-FAST, LARGE = "fast", "large"
-SHIPPED_READERS = {FAST: resource("assets", "reader-fast"), LARGE: resource("assets", "reader")}
+FAST = "fast"
+SHIPPED_READERS = {None: resource("assets", "reader"), FAST: resource("assets", "reader-fast")}
 ADAPTER_CONFIG = "adapter_config.json"
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
 TOKENIZER_FILES = (
@@ -49,6 +49,10 @@ class Checkpoint:
     def folder(self) -> Path:
         """Where the model's settings are."""
         return self.adapter or self.base
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.folder.is_relative_to(resource("assets"))
 
     @property
     def is_fast(self) -> bool:
@@ -117,9 +121,9 @@ def find_checkpoint(
     model: str | Path | None = None, *, revision: str | None = None, weights: bool = True
 ) -> Checkpoint:
     """A shipped reader, a folder or a hub name. The network is used only for what is missing."""
-    # The user's own model in a folder of the same name comes before ours.
-    if model is None or (model in (FAST, LARGE) and not any(Path(model).glob("*config.json"))):
-        folder, name = SHIPPED_READERS[str(model or FAST)], f"the {model or FAST} reader"
+    # The user's own model in a folder named `fast` comes before ours.
+    if model is None or (model == FAST and not any(Path(FAST).glob("*config.json"))):
+        folder, name = SHIPPED_READERS[model and FAST], f"the {model or 'default'} reader"
     else:
         folder, name = _folder(str(model), revision, weights), str(model)
     if not (folder / ADAPTER_CONFIG).exists():

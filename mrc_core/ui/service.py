@@ -12,14 +12,14 @@ from pathlib import Path
 from mrc_core.analysis.breakdown import Breakdown, break_down
 from mrc_core.consult.consultant import Consultant, Consultation
 from mrc_core.consult.documents import ask_document, needs_search
-from mrc_core.errors import MrcError
+from mrc_core.errors import MrcError, TooLittleMemoryError
 from mrc_core.law.passage import Passage
 from mrc_core.limits import check_passage, check_question
 from mrc_core.paths import resource
 from mrc_core.reader.answer import Answer
 from mrc_core.reader.reader import Reader
 from mrc_core.reader.window_cache import WindowCache
-from mrc_core.runtime.checkpoint import PAPER_VOCABULARY, load_vocabulary
+from mrc_core.runtime.checkpoint import FAST, PAPER_VOCABULARY, load_vocabulary
 from mrc_core.search.index import Index, default_index_dir
 from mrc_core.text.analyzers import ANALYZER_NAMES, get_analyzer, make_analyzer
 from mrc_core.text.morphemes import Analyzer
@@ -29,7 +29,7 @@ from mrc_core.ui.wording import Wording
 
 VOCABULARIES = {
     "multilingual BERT": PAPER_VOCABULARY,
-    "XLM-R": "FacebookAI/xlm-roberta-base",
+    "XLM-R": "FacebookAI/xlm-roberta-large",
 }
 
 _LOADING: dict[str, threading.Lock] = {}
@@ -199,7 +199,12 @@ def _loading(what: str) -> threading.Lock:
 
 @lru_cache(maxsize=2)
 def _reader(model: str | None, _changed_at: int) -> Reader:
-    return Reader.load(model)
+    try:
+        return Reader.load(model)
+    except TooLittleMemoryError:
+        if model or "SPACE_ID" not in os.environ:
+            raise
+        return Reader.load(FAST)  # A Space's visitors cannot choose.
 
 
 @lru_cache(maxsize=1)

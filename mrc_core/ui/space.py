@@ -79,7 +79,9 @@ RUN pip install --no-cache-dir -r pre-requirements.txt \\
 COPY --chown=user . .
 
 # Download and export the model now, so that no visitor waits for it.
-RUN python -m mrc_core ask "특허권의 존속기간은?"
+# The second try is for a machine with too little memory for the default reader.
+RUN python -m mrc_core ask "특허권의 존속기간은?" \\
+    || python -m mrc_core ask "특허권의 존속기간은?" --model fast
 
 # Browsers withhold Streamlit's cookie inside the Space's frame, and uploads would fail.
 ENV STREAMLIT_SERVER_ENABLE_XSRF_PROTECTION=false STREAMLIT_SERVER_MAX_UPLOAD_SIZE={megabytes}

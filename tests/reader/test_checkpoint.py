@@ -157,7 +157,7 @@ def test_the_first_use_without_a_network_is_one_line(mrc, tmp_path):
     env = {"HF_HUB_OFFLINE": "1", "MRC_CACHE": str(tmp_path / "cache")}
     env |= {"HF_HOME": str(tmp_path / "hub"), "HF_HUB_CACHE": str(tmp_path / "hub")}
     done = mrc("ask", "어디에 내나요?", "--context", "법원에 낸다.", env=env)
-    assert_refused(done, "xlm-roberta-base", "needs the network")
+    assert_refused(done, "xlm-roberta-large", "needs the network")
 
 
 def test_a_downloaded_model_is_found_again_without_the_hub(monkeypatch):
@@ -170,7 +170,7 @@ def test_the_explorers_vocabularies_need_no_download_of_their_own(monkeypatch, t
     monkeypatch.setenv("MRC_CACHE", str(tmp_path))
     find_checkpoint()
     monkeypatch.setattr("huggingface_hub.snapshot_download", None)
-    sizes = {PAPER_VOCABULARY: 119_547, "FacebookAI/xlm-roberta-base": 250_002}
+    sizes = {PAPER_VOCABULARY: 119_547, "FacebookAI/xlm-roberta-large": 250_002}
     assert {name: load_vocabulary(name).backend.get_vocab_size() for name in sizes} == sizes
 
 

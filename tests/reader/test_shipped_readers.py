@@ -1,13 +1,16 @@
+import json
 import shutil
 
 import pytest
 import tiny
 
 from mrc_core import Consultant, MrcError, Reader
+from mrc_core.consult import ranking
 from mrc_core.runtime import cache, machine
 from mrc_core.runtime.checkpoint import ADAPTER_WEIGHTS, SHIPPED_READERS, find_checkpoint
 from mrc_core.training.models import earlier_adapter
 from mrc_core.training.recipe import Lora
+from mrc_core.ui import service
 from mrc_core.ui.messages import translate
 
 PAIR = "서류는 어디에 내나요?", "서류는 특허심판원에 낸다."
@@ -15,23 +18,33 @@ PAIR = "서류는 어디에 내나요?", "서류는 특허심판원에 낸다."
 
 @pytest.fixture
 def small_machine(monkeypatch, tmp_path):
-    """A container of 2.5 GB, in which the large reader has not been exported."""
+    """A container of 2.5 GB, in which the default reader has not been exported."""
     (tmp_path / "memory.max").write_text("2500000000\n")
     monkeypatch.setattr(machine, "_CONTROL_GROUP", tmp_path)
-    large, real_key = find_checkpoint("large"), cache._key
-    monkeypatch.setattr(cache, "_key", lambda c, task: "new" if c == large else real_key(c, task))
+    default, real_key = find_checkpoint(), cache._key
+    monkeypatch.setattr(cache, "_key", lambda c, task: "new" if c == default else real_key(c, task))
 
 
-def test_both_readers_answer_and_only_the_defaults_search_shows_a_confidence(reader):
-    large = Reader.load("large")
-    assert [r.checkpoint.config["num_hidden_layers"] for r in (reader, large)] == [12, 24]
-    for one in reader, large:
+def test_the_default_is_large_and_fast_is_smaller_and_both_answer(reader):
+    fast = Reader.load("fast")
+    assert [r.checkpoint.config["num_hidden_layers"] for r in (reader, fast)] == [24, 12]
+    for one in reader, fast:
         [answer] = one.ask(*PAIR)
         assert (answer.text, answer.calibrated) == ("특허심판원", True)
         assert (one.checkpoint.folder / ADAPTER_WEIGHTS).stat().st_size <= 20_000_000
-        [answer] = Consultant(reader=one).ask("상표권은 등록하고 몇 년이나 가나요?")
-        assert answer.calibrated == (one is reader)
-        assert "10년" in answer.text
+    [answer] = Consultant(reader=fast).ask("상표권은 등록하고 몇 년이나 가나요?")
+    assert answer.calibrated
+    assert "10년" in answer.text
+
+
+def test_the_fast_reader_takes_its_own_rankers_for_what_it_reads(monkeypatch, tmp_path):
+    stored = json.loads(ranking.WEIGHTS.read_bytes())
+    stored["law.fast"]["threshold"] = 0.123
+    (tmp_path / "weights.json").write_text(json.dumps(stored))
+    monkeypatch.setattr(ranking, "WEIGHTS", tmp_path / "weights.json")
+    default, fast = map(ranking.shipped_rankers.__wrapped__, (False, True))
+    assert fast["law"].threshold == 0.123 != default["law"].threshold
+    assert fast["casebook"] == default["casebook"]
 
 
 def test_only_a_model_in_a_folder_named_fast_comes_before_ours(tmp_path, monkeypatch):
@@ -45,11 +58,20 @@ def test_only_a_model_in_a_folder_named_fast_comes_before_ours(tmp_path, monkeyp
 @pytest.mark.usefixtures("small_machine")
 def test_a_machine_with_too_little_memory_is_told_to_use_the_fast_reader():
     with pytest.raises(MrcError, match=r"this machine has 2\.5 GB\. Use `--model fast`") as refusal:
-        Reader.load("large")
+        Reader.load()
     assert translate(refusal.value, "ko").endswith(
         "2.5 GB가 있습니다. 더 작은 `--model fast`를 쓰세요."
     )
     assert Reader.load("fast").ask(*PAIR)
+
+
+@pytest.mark.usefixtures("small_machine")
+def test_only_a_space_takes_the_fast_reader_unasked(monkeypatch):
+    load = service._reader.__wrapped__
+    with pytest.raises(MrcError, match="--model fast"):
+        load(None, 0)
+    monkeypatch.setenv("SPACE_ID", "user/space")
+    assert load(None, 0).checkpoint.is_fast
 
 
 @pytest.mark.parametrize("name", SHIPPED_READERS)

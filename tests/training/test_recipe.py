@@ -85,12 +85,12 @@ def test_the_papers_recipes_differ_only_in_what_it_compares():
 
 def test_the_own_data_recipe_fits_the_shipped_adapter():
     recipe = load_recipe("own-data", ReaderRecipe)
-    adapter = read_json(resource("assets", "reader-fast", "adapter_config.json"))
+    adapter = read_json(resource("assets", "reader", "adapter_config.json"))
     assert recipe.base == adapter["base_model_name_or_path"]
     assert recipe.revision == adapter["revision"]
     assert (recipe.lora.rank, recipe.lora.alpha) == (adapter["r"], adapter["lora_alpha"])
     assert f"({recipe.lora.frozen_layers}|" in adapter["target_modules"]
-    shipped = ReaderSettings.load(resource("assets", "reader-fast")).tokenization.model_dump()
+    shipped = ReaderSettings.load(resource("assets", "reader")).tokenization.model_dump()
     assert shipped.items() <= recipe.tokenization.model_dump().items()
 
 
