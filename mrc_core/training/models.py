@@ -27,8 +27,8 @@ from mrc_core.runtime.checkpoint import (
     find_checkpoint,
 )
 from mrc_core.runtime.torch_models import adapter_weights, load_merged
-from mrc_core.training.approximate_lora import approximate
 from mrc_core.training.fused_lora import fuse
+from mrc_core.training.int8_lora import use_int8
 from mrc_core.training.recipe import Lora, RunRecipe
 from mrc_core.training.state import save_tensors
 
@@ -76,8 +76,8 @@ def ready_to_train(
             if not parameter.requires_grad:
                 parameter.data = parameter.data.to(torch.bfloat16)
         fuse(model)
-        if recipe.lora.approximate:
-            approximate(model)
+        if recipe.lora.int8:
+            use_int8(model)
     return model
 
 
