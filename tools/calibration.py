@@ -14,6 +14,8 @@ from tools.patent_questions import PatentQuestions
 T = TypeVar("T")
 
 _SPAN_QUESTIONS = 230  # Of each source. The other kinds are few, and all are taken.
+# Up to here, raising it removes more wrong answers than right ones on the held-out questions.
+_LARGE_THRESHOLD = 0.5
 
 
 def calibrate_shipped(own: PatentQuestions, reader: Reader) -> None:
@@ -27,7 +29,10 @@ def calibrate_shipped(own: PatentQuestions, reader: Reader) -> None:
         for record, other in zip(sample(unrelated, 35), answerable, strict=False)
     ]
     records = [*answerable, *sample(unanswerable, 100), *contrast_records("dev")]
-    calibrate_reader(reader, records).save(reader.checkpoint.folder)
+    settings = calibrate_reader(reader, records)
+    if not reader.checkpoint.is_fast:
+        settings = settings.calibrated(threshold=_LARGE_THRESHOLD)
+    settings.save(reader.checkpoint.folder)
 
 
 def held_out(own: PatentQuestions, source: str) -> list[Record]:
