@@ -73,7 +73,7 @@ def exported_folder(checkpoint: Checkpoint, task: Task) -> Path:
 def calibration_file(checkpoint: Checkpoint, task: Task) -> Path | None:
     """The questions that fix the ranges of a model's activations, which is the fastest int8.
 
-    Only the fast reader is known to keep its accuracy so; the large one does not.
+    Only the fast reader is known to keep its accuracy so.
     Any other model's activations are quantised as it runs, which needs no text.
     """
     calibrated = checkpoint.is_fast and task == "question-answering"
