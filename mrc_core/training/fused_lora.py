@@ -25,7 +25,7 @@ class _Merged(torch.autograd.Function):
         x, down, up, weight = ctx.saved_tensors
         rows, grads = x.flatten(end_dim=-2), grad.flatten(end_dim=-2)  # (tokens, in), (tokens, out)
         for_x = (grads @ weight).view_as(x) if ctx.needs_input_grad[0] else None
-        return for_x, *gradients(rows, grads, down, up), None
+        return for_x, (grads @ up).T @ rows, (rows @ down.T).T.mm(grads).T, None
 
 
 def fuse(model: torch.nn.Module) -> None:
@@ -39,13 +39,6 @@ def factors(layer: Linear) -> tuple[torch.Tensor, torch.Tensor]:
     dtype = layer.base_layer.weight.dtype
     down = layer.lora_A["default"].weight * layer.scaling["default"]
     return down.to(dtype), layer.lora_B["default"].weight.to(dtype)
-
-
-def gradients(
-    rows: torch.Tensor, grads: torch.Tensor, down: torch.Tensor, up: torch.Tensor
-) -> tuple[torch.Tensor, torch.Tensor]:
-    """Those of `down` and of `up`."""
-    return (grads @ up).T @ rows, (rows @ down.T).T.mm(grads).T
 
 
 def _forward(layer: Linear, x: torch.Tensor) -> torch.Tensor:
