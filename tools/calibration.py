@@ -29,6 +29,7 @@ def calibrate_shipped(own: PatentQuestions, reader: Reader) -> None:
         for record, other in zip(sample(unrelated, 35), answerable, strict=False)
     ]
     records = [*answerable, *sample(unanswerable, 100), *contrast_records("dev")]
+    records += contrast_records("dev", "sparse")
     settings = calibrate_reader(reader, records)
     if not reader.checkpoint.is_fast:
         settings = settings.calibrated(threshold=_LARGE_THRESHOLD)

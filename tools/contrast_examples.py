@@ -20,13 +20,13 @@ _FINALS = 28  # Syllables that differ in their last consonant alone. The first h
 _NAME_AND_PARTICLE = re.compile(r"[가-힣]{2,6}(?=이[다며고라었]|입니다|[은는이가을를과와]\s)")
 
 
-def contrast_records(split: Split) -> Iterator[Record]:
+def contrast_records(split: Split, sets: str = "contrast") -> Iterator[Record]:
     """Each question on its document, on two pasted together, or on the chunk that search finds.
 
     Some come again on the look-alike document, which does not answer them.
     """
     random = Random(0)
-    for row in read_rows(f"contrast-{split}-*.jsonl"):
+    for row in read_rows(f"{sets}-{split}-*.jsonl"):
         index, documents = collection_index(row), row["documents"]
         names = [document["name"] for document in documents]
         for number, asked in enumerate(row["questions"]):
@@ -45,7 +45,7 @@ def contrast_records(split: Split) -> Iterator[Record]:
             holding = [text for text in own if not answer or text.count(answer) == 1]
             if form < 0.35 and holding and (not answer or whole.count(answer) == 1):
                 whole, gold = holding[0], Gold(answer, holding[0].find(answer))
-            elif form > 0.93:
+            elif form > 0.93 and len(documents) > 1:
                 twin = _pasted(documents[place - 1]["text"], random)
                 if random.random() < 0.5:
                     whole = f"{whole}\n\n{twin}"

@@ -97,6 +97,8 @@ def contrasts(output: Annotated[Path, typer.Option("--output", "-o", help="A fol
         "contrast": written,
         "corrections": [record for record in written if record.type == "correction"],
         "contrast-dev": list(contrast_records("dev")),
+        "sparse": list(contrast_records("train", "sparse")),
+        "sparse-dev": list(contrast_records("dev", "sparse")),
         "tables": list(table_records("train")),
         "rare-names": list(with_rare_names(written + read_dataset(output / "wikipedia.json"))),
     }

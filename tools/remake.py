@@ -24,7 +24,11 @@ STEPS = {
         f"tools fit wikipedia {_PUBLIC} -o runs/patent/wikipedia.json",
         "tools fit contrasts -o runs/patent",
     ],
-    "reader": ["mrc_core train reader-large", "ship runs/reader-large/adapter reader"],
+    "reader": [
+        "mrc_core train reader-large",
+        "mrc_core train reader-sparse",
+        "ship runs/reader-sparse/adapter reader",
+    ],
     "fast": [
         *(f"mrc_core train reader{stage}" for stage in ("-general", "", "-final", "-contrast")),
         "ship runs/reader-contrast/adapter reader-fast",
