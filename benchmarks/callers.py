@@ -16,6 +16,7 @@ from mrc_core import Answer, Consultant, Index, Reader
 from mrc_core.consult.consultation import Consultation
 from mrc_core.documents.reading import read_documents
 from mrc_core.files import read_json, read_text, write_json, write_text
+from mrc_core.law.casebook import load_casebook
 from mrc_core.law.passage import law_key
 from mrc_core.progress import track
 
@@ -41,8 +42,10 @@ def holds(text: str, keys: Sequence[str]) -> bool:
     return False
 
 
-def on_the_matter(answers: Sequence[Answer], row: Row) -> bool:
-    return any(cites(answer, row) and holds(answer.passage, row["keys"]) for answer in answers)
+def on_the_matter(answers: Sequence[Answer], row: Row, *, quotes: bool = True) -> bool:
+    """With `quotes`, a key phrase may stand in an entry's quote of the law."""
+    own = {} if quotes else {entry.id: entry.own_text for entry in load_casebook()}
+    return any(cites(a, row) and holds(own.get(a.entry, a.passage), row["keys"]) for a in answers)
 
 
 def score_callers(consultant: Consultant, asked: list[tuple[Row, Consultation]]) -> Row:
@@ -57,6 +60,7 @@ def score_callers(consultant: Consultant, asked: list[tuple[Row, Consultation]])
         "in_law": len(in_law),
         "in_law_answered": sum(bool(result.answers) for _, result in in_law),
         "on_the_matter": sum(on_the_matter(result.answers, row) for row, result in in_law),
+        "without_quotes": sum(on_the_matter(r.answers, row, quotes=False) for row, r in in_law),
         "with_choices_and_related": sum(
             on_the_matter(result.answers, row) or on_the_matter(offered(result), row)
             for row, result in in_law

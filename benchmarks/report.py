@@ -83,6 +83,15 @@ def _scaling(sizes: dict[str, Any]) -> Iterator[str]:
     yield _table(["Job", "Usual size", "Ten times the size"], rows)
 
 
+def _interfaces(jobs: dict[str, dict[str, float]]) -> Iterator[str]:
+    rows = [
+        ["" if number else job, size, f"{seconds:.1f} s"]
+        for job, sizes in jobs.items()
+        for number, (size, seconds) in enumerate(sizes.items())
+    ]
+    yield _table(["Way in", "Input", "Time"], rows)
+
+
 def _training(tokens: dict[str, int]) -> Iterator[str]:
     yield _table(["Training", "Tokens a second"], [[k, f"{v:,}"] for k, v in tokens.items()])
 
@@ -104,6 +113,7 @@ _PARTS: dict[str, Any] = {
     "start": _start,
     "precision": _precision,
     "scaling": _scaling,
+    "interfaces": _interfaces,
     "training": _training,
     "limits": _limits,
 }

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks import precision, reading, report, scaling, training
+from benchmarks import interfaces, precision, reading, report, scaling, training
 from mrc_core.data.dataset import read_dataset
 from mrc_core.files import read_json, write_json
 from mrc_core.runtime.machine import thread_count
@@ -24,24 +24,19 @@ _READERS = "default", "fast"
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "parts", nargs="*", help="reading, start, precision, scaling, training, limits"
+        "parts", nargs="*", help="reading, start, precision, scaling, interfaces, training, limits"
     )
     parser.add_argument("--data", type=Path, default=Path("data"), help="holds qa/ and statutes/")
     parser.add_argument("--questions", type=int, default=80, help="of KorQuAD, for the peers")
     parser.add_argument(
-        "--precision-questions", type=int, default=200, help="of each set, for fp32"
+        "--precision-questions", type=int, default=1_000, help="of KorQuAD, for fp32"
     )
     parser.add_argument("--reader", action="append", choices=_READERS, help="both by default")
     given = parser.parse_args()
 
     korquad = read_dataset(given.data / "qa" / "korquad-dev-part.json")
     random.Random(0).shuffle(korquad)
-    patent = [r for r in read_dataset(given.data / "qa" / "patent-dev.jsonl") if r.answers]
-    random.Random(0).shuffle(patent)
-    exact = {
-        "KorQuAD": korquad[: given.precision_questions],
-        "patent": patent[: given.precision_questions],
-    }
+    exact = {"KorQuAD": korquad[: given.precision_questions]}
     of_readers: dict[str, Callable[[str | None], Any]] = {
         "reading": partial(reading.compare_readers, korquad[: given.questions], korquad[-1]),
         "start": partial(reading.first_answer_seconds, korquad[-1]),
@@ -53,6 +48,7 @@ def main() -> None:
         for reader in given.reader or _READERS
         for name, measure in of_readers.items()
     }
+    jobs["default", "interfaces"] = partial(interfaces.measure_interfaces, given.data)
     jobs["machine", "training"] = partial(training.measure_training, given.data / "qa/kquad.json")
     jobs["machine", "limits"] = training.matrix_limits
     if unknown := set(given.parts) - {name for _, name in jobs}:

@@ -28,7 +28,7 @@ _POLL_SECONDS = 0.05
 
 
 class Worker:
-    def __init__(self) -> None:
+    def __init__(self, **variables: str) -> None:
         # The child must find this package also where it is not installed, as on a Space.
         paths = [*filter(None, sys.path), Path(__file__).resolve().parents[1]]
         self.process = psutil.Popen(
@@ -36,7 +36,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))},
+            env=os.environ | variables | {"PYTHONPATH": os.pathsep.join(map(str, paths))},
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()

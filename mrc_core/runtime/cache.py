@@ -42,6 +42,7 @@ _MANIFEST = "manifest.json"
 _HASHED_BYTES = 64 * 2**20  # Larger files are known by their path, size and time of change.
 # The peak of an export: Python with its libraries, and so many times the weights' file.
 _EXPORT_BYTES, _EXPORT_COPIES = 1.6e9, 0.6
+_CALIBRATION_COPIES = 2.0  # The peak of fixing the ranges, libraries included.
 _KEPT_BYTES = 3 * 2**30
 _KEPT_SECONDS = 30 * 24 * 3600
 
@@ -52,7 +53,7 @@ def exported_folder(checkpoint: Checkpoint, task: Task) -> Path:
         with suppress(OSError):  # The cache may be read-only.
             os.utime(folder)
         return folder
-    _check_memory(checkpoint)
+    _check_memory(checkpoint, task)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         # One export at a time, since each takes gigabytes of memory.
@@ -72,16 +73,18 @@ def exported_folder(checkpoint: Checkpoint, task: Task) -> Path:
 def calibration_file(checkpoint: Checkpoint, task: Task) -> Path | None:
     """The questions that fix the ranges of a model's activations, which is the fastest int8.
 
-    Only the fast reader is known to keep its accuracy so.
+    Only our own readers are known to keep their accuracy so.
     Any other model's activations are quantised as it runs, which needs no text.
     """
-    calibrated = checkpoint.is_fast and task == "question-answering"
+    calibrated = checkpoint.is_shipped and task == "question-answering"
     return resource("assets", "qa", "handbook-train.json") if calibrated else None
 
 
-def _check_memory(checkpoint: Checkpoint) -> None:
+def _check_memory(checkpoint: Checkpoint, task: Task) -> None:
     weights = sum(path.stat().st_size for path in checkpoint.base.glob("*.safetensors"))
     needed, memory = _EXPORT_BYTES + _EXPORT_COPIES * weights, memory_bytes()
+    if calibration_file(checkpoint, task):
+        needed = max(needed, _CALIBRATION_COPIES * weights)
     if memory < needed:
         raise TooLittleMemoryError(
             f"Exporting {checkpoint.name} needs {needed / 1e9:.1f} GB of memory, "
@@ -113,7 +116,7 @@ def _make(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
 def _export_in_subprocess(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
     if sys.stderr.isatty():
         note(f"Exporting {checkpoint.name}. This happens once.")
-    worker = Worker()
+    worker = Worker(MALLOC_MMAP_THRESHOLD_=str(2**20))  # Or glibc keeps the freed weights.
     try:
         worker.call("mrc_core.runtime.export:export_job", *astuple(checkpoint), task, folder)
     except ChildProcessError as error:

@@ -36,6 +36,7 @@ _AUTO_CLASSES = {
 }
 _SAMPLES = 10
 _SMOOTHING = 0.55  # How much of a channel's range SmoothQuant moves into the weights.
+_LAYERS_AT_ONCE = 12  # NNCF holds four copies of the weights that it quantises.
 
 
 class _OneRow(torch.nn.Module):
@@ -69,7 +70,11 @@ def export(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
         checkpoint.load_vocabulary().backend.save(str(folder / TOKENIZER_FILE), pretty=False)
         graph = openvino.Core().read_model(fp32)
         if path := calibration_file(checkpoint, task):
-            graph = _quantize(graph, _calibration_samples(path, folder, checkpoint.positions))
+            samples = _calibration_samples(path, folder, checkpoint.positions)
+            layers = range(checkpoint.config["num_hidden_layers"])
+            for first in layers[::_LAYERS_AT_ONCE]:
+                others = [*layers[:first], *layers[first + _LAYERS_AT_ONCE :]]
+                graph = _quantize(graph, samples, others)
         else:
             graph = nncf.compress_weights(graph, mode=nncf.CompressWeightsMode.INT8_SYM)
         openvino.save_model(graph, folder / GRAPH_FILE, compress_to_fp16=False)
@@ -103,7 +108,9 @@ def _calibration_samples(path: Path, folder: Path, positions: int) -> list[list[
     return [row_inputs((pair.ids, pair.type_ids), embeddings, positions) for pair in pairs]
 
 
-def _quantize(graph: openvino.Model, samples: list[list[NDArray[Any]]]) -> openvino.Model:
+def _quantize(
+    graph: openvino.Model, samples: list[list[NDArray[Any]]], skipped_layers: list[int]
+) -> openvino.Model:
     options = nncf.AdvancedQuantizationParameters(
         smooth_quant_alphas=nncf.AdvancedSmoothQuantParameters(matmul=_SMOOTHING),
         activations_range_estimator_params=RangeEstimatorParametersSet.MINMAX,
@@ -116,9 +123,10 @@ def _quantize(graph: openvino.Model, samples: list[list[NDArray[Any]]]) -> openv
         nncf.Dataset(samples),
         subset_size=len(samples),
         model_type=nncf.ModelType.TRANSFORMER,
-        # These are no faster in int8.
+        # The head and the attention are no faster in int8.
         ignored_scope=nncf.IgnoredScope(
-            patterns=[".*qa_outputs.*"], types=["ScaledDotProductAttention"]
+            patterns=[".*qa_outputs.*", *(rf".*layer\.{layer}\b.*" for layer in skipped_layers)],
+            types=["ScaledDotProductAttention"],
         ),
         advanced_parameters=options,
     )
