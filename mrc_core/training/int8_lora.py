@@ -1,7 +1,7 @@
-"""`lora.int8`: faster training on a CPU with bf16, by multiplying by the frozen weights in int8.
+"""`lora.int8`: faster training on a CPU, by multiplying by the frozen weights in int8.
 
 That holds for both passes, as in SwitchBack (Wortsman et al., 2023). The adapter's own products,
-and validation, stay in bf16.
+and validation, stay in bf16 or fp32.
 """
 
 import re
@@ -41,7 +41,7 @@ class _Int8:
         weight, peaks = self._exact.float().contiguous(), rows.abs().amax(0).float()  # (out, in)
         peaks = (peaks / (peaks.mean() + _TINY)).clamp_min(0.1)
         self._channels = (weight.abs().amax(0).clamp_min(1e-3) / peaks).sqrt().to(rows.dtype)
-        weight /= self._channels
+        weight = weight / self._channels
         steps = weight.abs().amax(1).clamp_min(1e-9) / 127
         whole = (weight / steps[:, None]).round().to(torch.int8)
         packed = torch.ops.onednn.qlinear_prepack(whole, list(rows.shape))
@@ -84,7 +84,7 @@ def use_int8(model: torch.nn.Module) -> None:
 def _forward(layer: torch.nn.Module, exact: Any, frozen: tuple[_Int8, ...], x: torch.Tensor) -> Any:
     if not layer.training:
         return exact(x)
-    rows = x.flatten(end_dim=-2).to(torch.bfloat16)
+    rows = x.flatten(end_dim=-2).to(layer.weight.dtype)
     adapted = isinstance(layer, Linear)
     output = _Adapted.apply(rows, *factors(layer), *frozen) if adapted else frozen[0](rows)
     return output.unflatten(0, x.shape[:-1])

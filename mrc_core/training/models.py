@@ -76,8 +76,8 @@ def ready_to_train(
             if not parameter.requires_grad:
                 parameter.data = parameter.data.to(torch.bfloat16)
         fuse(model)
-        if recipe.lora.int8:
-            use_int8(model)
+    if recipe.lora.int8 and accelerator.device.type == "cpu":
+        use_int8(model)
     return model
 
 

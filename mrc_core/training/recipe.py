@@ -53,7 +53,7 @@ class Lora(Strict):
     alpha: PositiveInt = 48
     frozen_layers: int = Field(default=0, ge=0)  # The lowest get no adapter and no backward pass.
     start_from: str | None = None  # An adapter's or a LoRA run's folder, or "shipped".
-    int8: bool = False  # Faster steps on a CPU with bf16, and no change elsewhere.
+    int8: bool = False  # Faster steps on a CPU, and no change on a GPU.
 
 
 class RunRecipe(Strict):
