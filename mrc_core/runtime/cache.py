@@ -11,7 +11,7 @@ import zlib
 from contextlib import suppress
 from dataclasses import astuple
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import filelock
 
@@ -33,10 +33,11 @@ Task = Literal["question-answering", "embedding", "classification"]
 
 GRAPH_FILE = "model.xml"
 WEIGHTS_FILE = "model.bin"
+FLOAT_GRAPH_FILE = "fp32.xml"  # With its weights, only until they are quantised.
 EMBEDDINGS_FILE = "embeddings.npy"
 TOKENIZER_FILE = "tokenizer.json"
 
-_EXPORT_VERSION = 2  # Raise it when `export.py` would write other files than before.
+_EXPORT_VERSION = 3  # Raise it when an export would write other files than before.
 _FILES = (GRAPH_FILE, WEIGHTS_FILE, EMBEDDINGS_FILE, TOKENIZER_FILE)
 _MANIFEST = "manifest.json"
 _HASHED_BYTES = 64 * 2**20  # Larger files are known by their path, size and time of change.
@@ -104,7 +105,7 @@ def _make(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
     draft = folder.with_name(f".draft-{uuid.uuid4().hex}")
     draft.mkdir()
     try:
-        _export_in_subprocess(checkpoint, task, draft)
+        _export(checkpoint, task, draft)
         files = {name: [*_stamp(draft / name), _checksum(draft / name)] for name in _FILES}
         write_json(draft / _MANIFEST, files)
         shutil.rmtree(folder, ignore_errors=True)
@@ -113,17 +114,25 @@ def _make(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _export_in_subprocess(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
+def _export(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
     if sys.stderr.isatty():
         note(f"Exporting {checkpoint.name}. This happens once.")
-    worker = Worker(MALLOC_MMAP_THRESHOLD_=str(2**20))  # Or glibc keeps the freed weights.
     try:
-        worker.call("mrc_core.runtime.export:export_job", *astuple(checkpoint), task, folder)
+        rows = _in_subprocess("mrc_core.runtime.export:export", *astuple(checkpoint), task, folder)
+        _in_subprocess("mrc_core.runtime.quantize:quantize", folder, rows, checkpoint.positions)
     except ChildProcessError as error:
         message = f"Cannot export {checkpoint.name}: {error}"
         if str(error) == KILLED:  # Other programs held the memory.
             raise TooLittleMemoryError(message + _advice(checkpoint)) from error
         raise MrcError(message) from error
+    for path in folder.glob(f"{Path(FLOAT_GRAPH_FILE).stem}.*"):
+        path.unlink()
+
+
+def _in_subprocess(function: str, *arguments: Any) -> Any:
+    worker = Worker(MALLOC_MMAP_THRESHOLD_=str(2**20))  # Or glibc keeps the freed weights.
+    try:
+        return worker.call(function, *arguments)
     finally:
         worker.stop()
 

@@ -1,32 +1,27 @@
-"""Turning a checkpoint into an int8 OpenVINO model, its embedding table and its tokenizer.
+"""Turning a checkpoint into an fp32 OpenVINO model, its embedding table and its tokenizer.
 
 It runs in a process of its own, so that torch and the fp32 weights never weigh on the caller.
 """
 
-import gc
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-import nncf
 import openvino
 import tokenizers
 import torch
 import transformers
-from nncf.quantization.range_estimator import RangeEstimatorParametersSet
-from numpy.typing import NDArray
 
 from mrc_core.data.dataset import read_dataset
 from mrc_core.runtime.cache import (
     EMBEDDINGS_FILE,
-    GRAPH_FILE,
+    FLOAT_GRAPH_FILE,
     TOKENIZER_FILE,
     Task,
     calibration_file,
 )
 from mrc_core.runtime.checkpoint import Checkpoint
-from mrc_core.runtime.cpu import row_inputs
-from mrc_core.runtime.embeddings import Embeddings, save_embeddings
+from mrc_core.runtime.cpu import Row
+from mrc_core.runtime.embeddings import save_embeddings
 from mrc_core.runtime.torch_models import load_trained
 
 _AUTO_CLASSES = {
@@ -35,8 +30,6 @@ _AUTO_CLASSES = {
     "classification": transformers.AutoModelForSequenceClassification,
 }
 _SAMPLES = 10
-_SMOOTHING = 0.55  # How much of a channel's range SmoothQuant moves into the weights.
-_LAYERS_AT_ONCE = 12  # NNCF holds four copies of the weights that it quantises.
 
 
 class _OneRow(torch.nn.Module):
@@ -61,24 +54,16 @@ class _OneRow(torch.nn.Module):
         return output.logits[:, 0]  # (1,)
 
 
-def export(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
-    with TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as scratch:
-        # Read back, the weights are memory-mapped, and torch's are freed before NNCF copies them.
-        fp32 = Path(scratch, GRAPH_FILE)
-        openvino.save_model(_convert(checkpoint, task, folder), fp32, compress_to_fp16=False)
-        gc.collect()
-        checkpoint.load_vocabulary().backend.save(str(folder / TOKENIZER_FILE), pretty=False)
-        graph = openvino.Core().read_model(fp32)
-        if path := calibration_file(checkpoint, task):
-            samples = _calibration_samples(path, folder, checkpoint.positions)
-            layers = range(checkpoint.config["num_hidden_layers"])
-            for first in layers[::_LAYERS_AT_ONCE]:
-                others = [*layers[:first], *layers[first + _LAYERS_AT_ONCE :]]
-                graph = _quantize(graph, samples, others)
-        else:
-            graph = nncf.compress_weights(graph, mode=nncf.CompressWeightsMode.INT8_SYM)
-        openvino.save_model(graph, folder / GRAPH_FILE, compress_to_fp16=False)
-        del graph  # Windows does not delete a file that is mapped.
+def export(name: str, base: str, adapter: str | None, task: Task, folder: str) -> list[Row]:
+    """Takes the JSON values that a worker is given, and returns the rows to quantise with."""
+    checkpoint = Checkpoint(name, Path(base), Path(adapter) if adapter else None)
+    graph = _convert(checkpoint, task, Path(folder))
+    openvino.save_model(graph, Path(folder, FLOAT_GRAPH_FILE), compress_to_fp16=False)
+    del graph
+    tokenizer = str(Path(folder, TOKENIZER_FILE))
+    checkpoint.load_vocabulary().backend.save(tokenizer, pretty=False)
+    questions = calibration_file(checkpoint, task)
+    return _calibration_rows(questions, tokenizer) if questions else []
 
 
 def _convert(checkpoint: Checkpoint, task: Task, folder: Path) -> openvino.Model:
@@ -95,43 +80,13 @@ def _convert(checkpoint: Checkpoint, task: Task, folder: Path) -> openvino.Model
     return openvino.convert_model(traced, example_input=example, input=shapes)
 
 
-def _calibration_samples(path: Path, folder: Path, positions: int) -> list[list[NDArray[Any]]]:
+def _calibration_rows(questions: Path, tokenizer_file: str) -> list[Row]:
     """Every third question stands beside another's passage, which does not answer it."""
-    tokenizer = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER_FILE))
-    embeddings = Embeddings(folder / EMBEDDINGS_FILE)
-    records = read_dataset(path)
+    tokenizer = tokenizers.Tokenizer.from_file(tokenizer_file)
+    records = read_dataset(questions)
     chosen = records[:: len(records) // _SAMPLES][:_SAMPLES]
     pairs = [
         tokenizer.encode(record.question, chosen[i if i % 3 else i - 1].passage)
         for i, record in enumerate(chosen)
     ]
-    return [row_inputs((pair.ids, pair.type_ids), embeddings, positions) for pair in pairs]
-
-
-def _quantize(
-    graph: openvino.Model, samples: list[list[NDArray[Any]]], skipped_layers: list[int]
-) -> openvino.Model:
-    options = nncf.AdvancedQuantizationParameters(
-        smooth_quant_alphas=nncf.AdvancedSmoothQuantParameters(matmul=_SMOOTHING),
-        activations_range_estimator_params=RangeEstimatorParametersSet.MINMAX,
-        disable_bias_correction=True,
-        # Without VNNI a product can saturate, but rarely: 7-bit weights lose more than that does.
-        overflow_fix=nncf.OverflowFix.DISABLE,
-    )
-    return nncf.quantize(
-        graph,
-        nncf.Dataset(samples),
-        subset_size=len(samples),
-        model_type=nncf.ModelType.TRANSFORMER,
-        # The head and the attention are no faster in int8.
-        ignored_scope=nncf.IgnoredScope(
-            patterns=[".*qa_outputs.*", *(rf".*layer\.{layer}\b.*" for layer in skipped_layers)],
-            types=["ScaledDotProductAttention"],
-        ),
-        advanced_parameters=options,
-    )
-
-
-def export_job(name: str, base: str, adapter: str | None, task: Task, folder: str) -> None:
-    """`export`, with the JSON values that a worker is given."""
-    export(Checkpoint(name, Path(base), Path(adapter) if adapter else None), task, Path(folder))
+    return [(pair.ids, pair.type_ids) for pair in pairs]

@@ -1,7 +1,8 @@
+from pkgutil import resolve_name
+
 import pytest
 
 from mrc_core.runtime import cache
-from mrc_core.runtime.export import export
 
 
 @pytest.fixture
@@ -9,10 +10,11 @@ def exported(tmp_path, monkeypatch):
     """An empty cache, and the models exported into it: in this process, which has torch already."""
     names = []
 
-    def here(checkpoint, task, folder):
-        names.append(checkpoint.name)
-        export(checkpoint, task, folder)
+    def here(function, *arguments):
+        if function.endswith(":export"):
+            names.append(arguments[0])
+        return resolve_name(function)(*arguments)
 
     monkeypatch.setenv("MRC_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(cache, "_export_in_subprocess", here)
+    monkeypatch.setattr(cache, "_in_subprocess", here)
     return names
