@@ -56,7 +56,7 @@ class Consultant:
         check_type(reader, Reader | None, "The reader")
         self.index = index or Index.load()
         self.reader = reader or Reader.load()
-        self._rankers = shipped_rankers(self.reader.checkpoint.is_fast)
+        self._rankers = shipped_rankers()
 
     def ask(
         self,
@@ -147,7 +147,7 @@ class Consultant:
 
         found.sort(key=lambda answers: -answers[0].confidence)
         answers = [answer for group in found[: options.top_k] for answer in group]
-        if not self.reader.checkpoint.is_shipped:  # The rankers were fitted with ours.
+        if not self.reader.checkpoint.is_shipped:  # The rankers weigh our readers' log-odds.
             answers = [replace(answer, calibrated=False) for answer in answers]
         return Reply(answers, choices, closest, foreign)
 

@@ -15,7 +15,6 @@ T = TypeVar("T")
 Features = Mapping[str, float]
 
 WEIGHTS = resource("assets", "consult", "weights.json")
-WITH_READER = ("law", "documents")
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,18 +79,9 @@ class Ranker:
 
 
 @cache
-def shipped_rankers(fast: bool = False) -> dict[str, Ranker]:
-    """For the `casebook`, a user's `faq`, the `law` and a user's `documents`.
-
-    The last two weigh the reader's scores, so the fast reader has its own.
-    """
-    stored = json.loads(WEIGHTS.read_bytes())
-    names = "casebook", "faq", *WITH_READER
-    return {name: Ranker(**stored[stored_name(name, fast)]) for name in names}
-
-
-def stored_name(name: str, fast: bool) -> str:
-    return f"{name}.fast" if fast and name in WITH_READER else name
+def shipped_rankers() -> dict[str, Ranker]:
+    """For the `casebook`, a user's `faq`, the `law` and a user's `documents`."""
+    return {name: Ranker(**fields) for name, fields in json.loads(WEIGHTS.read_bytes()).items()}
 
 
 def weighted(weights: Features, features: Features) -> float:

@@ -1,11 +1,9 @@
-import json
 import shutil
 
 import pytest
 import tiny
 
 from mrc_core import Consultant, MrcError, Reader
-from mrc_core.consult import ranking
 from mrc_core.runtime import cache, machine
 from mrc_core.runtime.checkpoint import ADAPTER_WEIGHTS, SHIPPED_READERS, find_checkpoint
 from mrc_core.training.models import earlier_adapter
@@ -35,16 +33,6 @@ def test_the_default_is_large_and_fast_is_smaller_and_both_answer(reader):
     [answer] = Consultant(reader=fast).ask("상표권은 등록하고 몇 년이나 가나요?")
     assert answer.calibrated
     assert "10년" in answer.text
-
-
-def test_the_fast_reader_takes_its_own_rankers_for_what_it_reads(monkeypatch, tmp_path):
-    stored = json.loads(ranking.WEIGHTS.read_bytes())
-    stored["law.fast"]["threshold"] = 0.123
-    (tmp_path / "weights.json").write_text(json.dumps(stored))
-    monkeypatch.setattr(ranking, "WEIGHTS", tmp_path / "weights.json")
-    default, fast = map(ranking.shipped_rankers.__wrapped__, (False, True))
-    assert fast["law"].threshold == 0.123 != default["law"].threshold
-    assert fast["casebook"] == default["casebook"]
 
 
 def test_only_a_model_in_a_folder_named_fast_comes_before_ours(tmp_path, monkeypatch):

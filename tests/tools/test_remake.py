@@ -23,8 +23,7 @@ def test_each_command_exists_and_takes_its_arguments(line):
 
 def test_steps_run_in_their_own_order_however_they_are_named(tools):
     done = tools("remake", "rankers", "vectors", "--dry-run")
-    steps = [line.partition(":")[0] for line in done.stderr.splitlines()]
-    assert steps == ["vectors", "rankers", "rankers"]
+    assert [line.partition(":")[0] for line in done.stderr.splitlines()] == ["vectors", "rankers"]
     assert_refused(tools("remake", "everything"), "no step 'everything'")
 
 
