@@ -153,14 +153,16 @@ def confidence(statutes: options.Statutes = None, fast: Fast = False) -> None:
 def rankers(
     names: Annotated[list[str] | None, typer.Argument(help="casebook, faq, law, documents")] = None,
     statutes: options.Statutes = None,
+    fast: Fast = False,
 ) -> None:
     """Fit a consultation's ranking and confidence on the held-out questions, and report on them."""
+    from mrc_core import Reader
     from tools.patent_questions import PatentQuestions
     from tools.rankers import THRESHOLDS, refit
 
-    own = PatentQuestions(_folders(statutes))
+    own, reader = PatentQuestions(_folders(statutes)), Reader.load("fast" if fast else None)
     for name in names or THRESHOLDS:
-        options.print_json({name: refit(name, own)})
+        options.print_json({name: refit(name, own, reader)})
 
 
 @app.command()

@@ -8,7 +8,7 @@ import numpy as np
 
 from mrc_core.consult.matching import judged_entries, search_features
 from mrc_core.consult.post import Part, split_post
-from mrc_core.consult.ranking import WEIGHTS, Candidate, Features, Ranker
+from mrc_core.consult.ranking import WEIGHTS, Candidate, Features, Ranker, stored_name
 from mrc_core.consult.reading import Finding, own_features, read_hits, read_own_hits
 from mrc_core.consult.scope import asks_foreign_law
 from mrc_core.data.records import Record
@@ -32,7 +32,6 @@ from tools.softmax_fit import fit_softmax
 # An answer on the law is shown only where it is clearly more likely right than wrong.
 THRESHOLDS = {"casebook": 0.6, "faq": 0.5, "law": 0.6, "documents": 0.5}
 
-_READER = "fast"  # The rankers weigh calibrated log-odds, so they serve the default reader too.
 _GROUPS = 4  # Of each question, on which the probabilities are fitted.
 _POOL = 100  # The entries on which the search's weights are fitted, for each question.
 _POSTS_ON_STATUTES = 120
@@ -52,7 +51,7 @@ class Case:
 Asked = tuple[EntrySearch, Part, list[Entry], bool]  # With the entries that answer, and `vague`.
 
 
-def refit(name: str, own: PatentQuestions) -> dict[str, Any]:
+def refit(name: str, own: PatentQuestions, reader: Reader) -> dict[str, Any]:
     """Write one ranker's weights, and report on it under five-fold cross-validation."""
     search: Features = {}
     if name in ("casebook", "faq"):
@@ -61,11 +60,13 @@ def refit(name: str, own: PatentQuestions) -> dict[str, Any]:
         )
         search, cases = _entry_cases(asked)
     elif name == "documents":
-        search, cases = _document_cases(own)
+        search, cases = _document_cases(own, reader)
     else:
-        cases = _law_cases(own)
+        # Fitted once: it weighs calibrated log-odds, and so serves the default reader too.
+        cases = _law_cases(own, Reader.load("fast"))
     ranker = replace(fit_ranker(cases), search=search, threshold=THRESHOLDS[name])
-    write_json(WEIGHTS, read_json(WEIGHTS) | {name: asdict(ranker)})
+    key = stored_name(name, reader.checkpoint.is_fast)
+    write_json(WEIGHTS, read_json(WEIGHTS) | {key: asdict(ranker)})
     return _report(cases, ranker.threshold)
 
 
@@ -151,9 +152,9 @@ def _asked_of_sheets() -> list[Asked]:
     return found
 
 
-def _law_cases(own: PatentQuestions) -> list[Case]:
+def _law_cases(own: PatentQuestions, reader: Reader) -> list[Case]:
     """Our questions on the statutes, and posts, for which an article of their entries is right."""
-    index, reader = own.statute_index, Reader.load(_READER)
+    index = own.statute_index
     # Where its own passage does not answer a question, another may: those have no label here.
     records = [r for r in held_out(own, "statutes") if r.extra["kind"] != "not_in_passage"]
     cases = []
@@ -171,7 +172,7 @@ def _law_cases(own: PatentQuestions) -> list[Case]:
     return cases
 
 
-def _document_cases(own: PatentQuestions) -> tuple[Features, list[Case]]:
+def _document_cases(own: PatentQuestions, reader: Reader) -> tuple[Features, list[Case]]:
     asked = [(index, q) for index, questions in load_collections("dev") for q in questions]
     searched, choices = [], []
     for index, question in track([*asked, *_asked_of_prose(own)], "Searching"):
@@ -182,7 +183,7 @@ def _document_cases(own: PatentQuestions) -> tuple[Features, list[Case]]:
             table = np.array([list(features.values()) for features in found], np.float32)
             choices.append((table, np.array([question.is_in(hit.chunk) for hit in hits])))
     weights = dict(zip(found[0], fit_softmax(choices, penalty=0.01), strict=True))
-    reader, cases = Reader.load(_READER), []
+    cases = []
     for question, part, hits in track(searched, "Reading"):
         read = read_own_hits(reader, part, hits, weights)
         right = [

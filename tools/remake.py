@@ -47,7 +47,7 @@ STEPS = {
         "ship runs/judge-posts/adapter judge",
     ],
     "confidence": [f"tools fit confidence {_LAWS}", f"tools fit confidence --fast {_LAWS}"],
-    "rankers": [f"tools fit rankers {_LAWS}"],
+    "rankers": [f"tools fit rankers {_LAWS}", f"tools fit rankers documents --fast {_LAWS}"],
     "results": [
         "tools record predictions",
         "tools record token-errors assets/qa/handbook-dev.json",

@@ -56,7 +56,7 @@ class Consultant:
         check_type(reader, Reader | None, "The reader")
         self.index = index or Index.load()
         self.reader = reader or Reader.load()
-        self._rankers = shipped_rankers()
+        self._rankers = shipped_rankers(self.reader.checkpoint.is_fast)
 
     def ask(
         self,
@@ -147,7 +147,7 @@ class Consultant:
 
         found.sort(key=lambda answers: -answers[0].confidence)
         answers = [answer for group in found[: options.top_k] for answer in group]
-        if not self.reader.checkpoint.is_shipped:  # The rankers weigh our readers' log-odds.
+        if not self.reader.checkpoint.is_shipped:  # The rankers were fitted with ours.
             answers = [replace(answer, calibrated=False) for answer in answers]
         return Reply(answers, choices, closest, foreign)
 
@@ -178,8 +178,13 @@ class Consultant:
         found = [[span_answer(part, ranked)] for ranked in sure]
         if sure and kind == "documents":
             found[0] = [with_rivals(found[0][0], rival_answers(part, groups))]
-        if sure and not part.query.rights and sure[0].item.hit.rights:
-            found[0] = self._for_each_right(part, sure[0], hits, options) or found[0]
+        if groups and not part.query.rights and (rights := groups[0].item.hit.rights):
+            # Each right's answer may be true, so they do not compete with one another.
+            best = ranker.rank([c for c in read if c.item.hit.rights & rights])[0]
+            if options.passes(best.confidence, least) and (
+                each := self._for_each_right(part, best, hits, options)
+            ):
+                found[:1] = [each]
         return found
 
     def _for_each_right(

@@ -79,9 +79,18 @@ class Ranker:
 
 
 @cache
-def shipped_rankers() -> dict[str, Ranker]:
-    """For the `casebook`, a user's `faq`, the `law` and a user's `documents`."""
-    return {name: Ranker(**fields) for name, fields in json.loads(WEIGHTS.read_bytes()).items()}
+def shipped_rankers(fast: bool = False) -> dict[str, Ranker]:
+    """For the `casebook`, a user's `faq`, the `law` and a user's `documents`.
+
+    The last leans most on the reader, so the fast reader has its own.
+    """
+    stored = json.loads(WEIGHTS.read_bytes())
+    names = "casebook", "faq", "law", "documents"
+    return {name: Ranker(**stored[stored_name(name, fast)]) for name in names}
+
+
+def stored_name(name: str, fast: bool) -> str:
+    return f"{name}.fast" if fast and name == "documents" else name
 
 
 def weighted(weights: Features, features: Features) -> float:

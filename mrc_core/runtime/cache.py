@@ -52,7 +52,7 @@ def exported_folder(checkpoint: Checkpoint, task: Task) -> Path:
     folder = cache_dir() / "exported" / _key(checkpoint, task)
     if _is_whole(folder):
         with suppress(OSError):  # The cache may be read-only.
-            os.utime(folder)
+            os.utime(folder, ns=(time.time_ns(),) * 2)  # The file system's own clock is coarse.
         return folder
     _check_memory(checkpoint, task)
     try:

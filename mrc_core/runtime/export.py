@@ -60,8 +60,12 @@ def export(name: str, base: str, adapter: str | None, task: Task, folder: str) -
     graph = _convert(checkpoint, task, Path(folder))
     openvino.save_model(graph, Path(folder, FLOAT_GRAPH_FILE), compress_to_fp16=False)
     del graph
-    tokenizer = str(Path(folder, TOKENIZER_FILE))
-    checkpoint.load_vocabulary().backend.save(tokenizer, pretty=False)
+    tokenizer = checkpoint.load_vocabulary().backend
+    # Special tokens are never matched in text, so their rules of matching must not make two
+    # copies of one vocabulary differ.
+    special = [t.content for t in tokenizer.get_added_tokens_decoder().values() if t.special]
+    tokenizer.add_special_tokens(special)
+    tokenizer.save(str(Path(folder, TOKENIZER_FILE)), pretty=False)
     questions = calibration_file(checkpoint, task)
     return _calibration_rows(questions, tokenizer) if questions else []
 
@@ -80,9 +84,8 @@ def _convert(checkpoint: Checkpoint, task: Task, folder: Path) -> openvino.Model
     return openvino.convert_model(traced, example_input=example, input=shapes)
 
 
-def _calibration_rows(questions: Path, tokenizer_file: str) -> list[Row]:
+def _calibration_rows(questions: Path, tokenizer: tokenizers.Tokenizer) -> list[Row]:
     """Every third question stands beside another's passage, which does not answer it."""
-    tokenizer = tokenizers.Tokenizer.from_file(tokenizer_file)
     records = read_dataset(questions)
     chosen = records[:: len(records) // _SAMPLES][:_SAMPLES]
     pairs = [

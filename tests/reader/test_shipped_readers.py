@@ -1,9 +1,12 @@
+import json
 import shutil
 
 import pytest
 import tiny
 
 from mrc_core import Consultant, MrcError, Reader
+from mrc_core.consult import ranking
+from mrc_core.consult.judge import load_judge
 from mrc_core.runtime import cache, machine
 from mrc_core.runtime.checkpoint import ADAPTER_WEIGHTS, SHIPPED_READERS, find_checkpoint
 from mrc_core.training.models import earlier_adapter
@@ -33,6 +36,16 @@ def test_the_default_is_large_and_fast_is_smaller_and_both_answer(reader):
     [answer] = Consultant(reader=fast).ask("상표권은 등록하고 몇 년이나 가나요?")
     assert answer.calibrated
     assert "10년" in answer.text
+
+
+def test_the_fast_reader_takes_its_own_ranker_for_documents(monkeypatch, tmp_path):
+    stored = json.loads(ranking.WEIGHTS.read_bytes())
+    stored["documents.fast"]["threshold"] = 0.123
+    (tmp_path / "weights.json").write_text(json.dumps(stored))
+    monkeypatch.setattr(ranking, "WEIGHTS", tmp_path / "weights.json")
+    default, fast = map(ranking.shipped_rankers.__wrapped__, (False, True))
+    assert fast["documents"].threshold == 0.123 != default["documents"].threshold
+    assert fast["casebook"] == default["casebook"]
 
 
 def test_only_a_model_in_a_folder_named_fast_comes_before_ours(tmp_path, monkeypatch):
@@ -73,6 +86,10 @@ def test_start_from_shipped_takes_the_adapter_of_the_recipes_base(name):
 def test_where_no_shipped_adapter_fits_the_error_names_both_bases(tmp_path):
     base = find_checkpoint(tiny.make_base(tmp_path / "base"))
     with pytest.raises(
-        MrcError, match=r"Set base = '\S+base' and revision .* or base = '\S+large'"
+        MrcError, match=r"Set base = '\S+large' and revision .* or base = '\S+base'"
     ):
         earlier_adapter(Lora(start_from="shipped"), base)
+
+
+def test_the_reader_and_the_judge_hold_one_copy_of_their_vocabulary(reader):
+    assert load_judge()._model.tokenizer is reader.tokenizer.vocabulary.backend
