@@ -97,6 +97,7 @@ def main() -> None:
     parser.add_argument(
         "--log", type=Path, help="a folder for the answers shown, to judge by reading"
     )
+    parser.add_argument("--model")
     given = parser.parse_args()
     data = given.data
     records = read_dataset(data / "qa" / "patent-dev.jsonl")
@@ -125,7 +126,7 @@ def main() -> None:
             on_the_act,
         ),
     }
-    reader = Reader.load()
+    reader = Reader.load(given.model)
     reader.backend = WindowCache(reader.backend)  # Each question is asked more than once.
     for name in given.indexes or runs:
         build, asked = runs[name]
@@ -134,8 +135,9 @@ def main() -> None:
         figures = evaluate(Consultant(index, reader), asked, log)
         if name == "statutes":
             figures["article_in_first_5_with"] = search_without_hints(index, asked)
-        print(json.dumps({name: figures}), flush=True)
-        write_json(RESULTS, (read_json(RESULTS) if RESULTS.exists() else {}) | {name: figures})
+        result = {f"{name}.{given.model}" if given.model else name: figures}
+        print(json.dumps(result), flush=True)
+        write_json(RESULTS, (read_json(RESULTS) if RESULTS.exists() else {}) | result)
 
 
 if __name__ == "__main__":

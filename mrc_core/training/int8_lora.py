@@ -81,7 +81,7 @@ def use_int8(model: torch.nn.Module) -> None:
             layer.forward = partial(_forward, layer, layer.forward, frozen)
 
 
-def _forward(layer: torch.nn.Module, exact: Any, frozen: tuple[_Int8, ...], x: torch.Tensor) -> Any:
+def _forward(layer: Any, exact: Any, frozen: tuple[_Int8, ...], x: torch.Tensor) -> Any:
     if not layer.training:
         return exact(x)
     rows = x.flatten(end_dim=-2).to(layer.weight.dtype)
