@@ -98,6 +98,11 @@ class Worker:
         self._replies.put(b"")
 
 
+def hide_modules(*names: str) -> None:
+    """From now on, this process takes them for not installed."""
+    sys.modules.update(dict.fromkeys(names))  # type: ignore[arg-type]
+
+
 def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     for request in requests:
         seconds, function, arguments = json.loads(request)

@@ -156,13 +156,12 @@ def rankers(
     fast: Fast = False,
 ) -> None:
     """Fit a consultation's ranking and confidence on the held-out questions, and report on them."""
-    from mrc_core import Reader
     from tools.patent_questions import PatentQuestions
     from tools.rankers import THRESHOLDS, refit
 
-    own, reader = PatentQuestions(_folders(statutes)), Reader.load("fast" if fast else None)
+    own = PatentQuestions(_folders(statutes))
     for name in names or THRESHOLDS:
-        options.print_json({name: refit(name, own, reader)})
+        options.print_json({name: refit(name, own, fast=fast)})
 
 
 @app.command()

@@ -51,7 +51,7 @@ class Case:
 Asked = tuple[EntrySearch, Part, list[Entry], bool]  # With the entries that answer, and `vague`.
 
 
-def refit(name: str, own: PatentQuestions, reader: Reader) -> dict[str, Any]:
+def refit(name: str, own: PatentQuestions, *, fast: bool) -> dict[str, Any]:
     """Write one ranker's weights, and report on it under five-fold cross-validation."""
     search: Features = {}
     if name in ("casebook", "faq"):
@@ -60,12 +60,12 @@ def refit(name: str, own: PatentQuestions, reader: Reader) -> dict[str, Any]:
         )
         search, cases = _entry_cases(asked)
     elif name == "documents":
-        search, cases = _document_cases(own, reader)
+        search, cases = _document_cases(own, Reader.load("fast" if fast else None))
     else:
         # Fitted once: it weighs calibrated log-odds, and so serves the default reader too.
         cases = _law_cases(own, Reader.load("fast"))
     ranker = replace(fit_ranker(cases), search=search, threshold=THRESHOLDS[name])
-    key = stored_name(name, reader.checkpoint.is_fast)
+    key = stored_name(name, fast)
     write_json(WEIGHTS, read_json(WEIGHTS) | {key: asdict(ranker)})
     return _report(cases, ranker.threshold)
 

@@ -10,7 +10,7 @@ from mrc_core.consult.joining import OFFERED, Reply, distinct_answers, joined
 from mrc_core.consult.matching import judged_entries, search_features
 from mrc_core.consult.post import Part, split_post
 from mrc_core.consult.ranking import Ranked, shipped_rankers
-from mrc_core.consult.reading import MARGIN, Finding, read_hits, read_own_hits
+from mrc_core.consult.reading import MARGIN, Finding, read_hits, read_own_hits, reader_question
 from mrc_core.consult.scope import asks_foreign_law
 from mrc_core.consult.spelling import respelled
 from mrc_core.consult.working import worked_out
@@ -21,7 +21,6 @@ from mrc_core.law.rights import Right
 from mrc_core.limits import check_count, check_question, check_threshold, check_type
 from mrc_core.reader.answer import Answer
 from mrc_core.reader.reader import Reader
-from mrc_core.reader.rivals import with_rivals
 from mrc_core.search.entries import EntrySearch
 from mrc_core.search.index import Hit, Index, one_per_article
 from mrc_core.text.figures import figures
@@ -177,7 +176,8 @@ class Consultant:
         sure = [r for r in groups[: options.top_k] if options.passes(r.confidence, least)]
         found = [[span_answer(part, ranked)] for ranked in sure]
         if sure and kind == "documents":
-            found[0] = [with_rivals(found[0][0], rival_answers(part, groups))]
+            others = rival_answers(part, groups)
+            found[0] = [self.reader.with_rivals(reader_question(part), found[0][0], others)]
         if groups and not part.query.rights and (rights := groups[0].item.hit.rights):
             # Each right's answer may be true, so they do not compete with one another.
             best = ranker.rank([c for c in read if c.item.hit.rights & rights])[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import accumulate, islice
 from pathlib import Path
 
@@ -114,7 +114,7 @@ class Reader:
                     if confidence >= least
                 ]
                 if answers and answer_type(pair[0]).is_short:
-                    answers[0] = with_rivals(answers[0], self._rivals(pair[0], answers[0], spans))
+                    answers[0] = self.with_rivals(pair[0], answers[0], self._likely(*pair, spans))
                 yield answers
 
     def read(self, pairs: Sequence[tuple[str, str]], *, top_k: int = 1) -> list[list[ScoredSpan]]:
@@ -145,23 +145,25 @@ class Reader:
         odds, overlap = evidence(question, passage, span)
         return weights.slope * odds + weights.overlap * overlap + weights.intercept
 
-    def _rivals(self, question: str, best: Answer, spans: Sequence[ScoredSpan]) -> Iterator[Answer]:
-        """The runners-up that are likely enough, and hold their own beside the answer."""
+    def with_rivals(self, question: str, best: Answer, others: Iterable[Answer]) -> Answer:
+        """The answer, with those other values of its passage that hold their own beside it."""
+        return with_rivals(best, others, partial(self._contests, question, best))
+
+    def _likely(self, question: str, passage: str, spans: Sequence[ScoredSpan]) -> Iterator[Answer]:
+        """The runners-up that are likely enough to be rivals."""
         for span in spans[1:][:RUNNERS_UP]:
             alone = replace(span, probability=span.in_window, variants=0.0)
-            beside, apart = (
-                sigmoid(self.log_odds(question, best.passage, s)) for s in (span, alone)
-            )
+            beside, apart = (sigmoid(self.log_odds(question, passage, s)) for s in (span, alone))
             if apart >= SURE or (span.probability >= _CONTESTED and beside >= _LIKELY):
-                rival = self._answer(question, best.passage, span, max(beside, apart))
-                if rival.sentence == best.sentence or self._contests(question, best, rival):
-                    yield rival
+                yield self._answer(question, passage, span, max(beside, apart))
 
     def _contests(self, question: str, best: Answer, rival: Answer) -> bool:
         """A window with no better value flatters a neighbouring one, so the two sentences are read
         together. Of two equal ones a model favours one by its place, so both orders are tried.
         """
         ours, theirs = best.sentence, rival.sentence
+        if ours == theirs:
+            return True
         pairs = [(question, f"{theirs}\n{ours}"), (question, f"{ours}\n{theirs}")]
         before, after = self.read(pairs, top_k=RUNNERS_UP)
         spans = [s for s in before if s.end <= len(theirs)]

@@ -8,6 +8,7 @@ import sys
 import time
 import uuid
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import astuple
 from pathlib import Path
@@ -118,8 +119,10 @@ def _export(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
     if sys.stderr.isatty():
         note(f"Exporting {checkpoint.name}. This happens once.")
     try:
-        rows = _in_subprocess("mrc_core.runtime.export:export", *astuple(checkpoint), task, folder)
-        _in_subprocess("mrc_core.runtime.quantize:quantize", folder, rows, checkpoint.positions)
+        found = _in_subprocess("mrc_core.runtime.export:export", *astuple(checkpoint), task, folder)
+        arguments = folder, *found, checkpoint.positions
+        # NNCF imports torch wherever it is installed, which takes 250 MB.
+        _in_subprocess("mrc_core.runtime.quantize:quantize", *arguments, without=["torch"])
     except ChildProcessError as error:
         message = f"Cannot export {checkpoint.name}: {error}"
         if str(error) == KILLED:  # Other programs held the memory.
@@ -129,9 +132,10 @@ def _export(checkpoint: Checkpoint, task: Task, folder: Path) -> None:
         path.unlink()
 
 
-def _in_subprocess(function: str, *arguments: Any) -> Any:
+def _in_subprocess(function: str, *arguments: Any, without: Sequence[str] = ()) -> Any:
     worker = Worker(MALLOC_MMAP_THRESHOLD_=str(2**20))  # Or glibc keeps the freed weights.
     try:
+        worker.call("mrc_core.worker:hide_modules", *without)
         return worker.call(function, *arguments)
     finally:
         worker.stop()

@@ -54,8 +54,10 @@ class _OneRow(torch.nn.Module):
         return output.logits[:, 0]  # (1,)
 
 
-def export(name: str, base: str, adapter: str | None, task: Task, folder: str) -> list[Row]:
-    """Takes the JSON values that a worker is given, and returns the rows to quantise with."""
+def export(
+    name: str, base: str, adapter: str | None, task: Task, folder: str
+) -> tuple[list[Row], bool]:
+    """Takes a worker's JSON values. Returns the rows to quantise with, and if VNNI is lacking."""
     checkpoint = Checkpoint(name, Path(base), Path(adapter) if adapter else None)
     graph = _convert(checkpoint, task, Path(folder))
     openvino.save_model(graph, Path(folder, FLOAT_GRAPH_FILE), compress_to_fp16=False)
@@ -67,7 +69,12 @@ def export(name: str, base: str, adapter: str | None, task: Task, folder: str) -
     tokenizer.add_special_tokens(special)
     tokenizer.save(str(Path(folder, TOKENIZER_FILE)), pretty=False)
     questions = calibration_file(checkpoint, task)
-    return _calibration_rows(questions, tokenizer) if questions else []
+    return _calibration_rows(questions, tokenizer) if questions else [], _has_avx2_alone()
+
+
+def _has_avx2_alone() -> bool:
+    has = torch.cpu.get_capabilities()
+    return bool(has.get("avx2")) and not (has.get("avx_vnni") or has.get("avx512_vnni"))
 
 
 def _convert(checkpoint: Checkpoint, task: Task, folder: Path) -> openvino.Model:

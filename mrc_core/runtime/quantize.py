@@ -1,6 +1,6 @@
 """Turning a converted fp32 model into int8.
 
-It runs in a process of its own, because NNCF holds four copies of the weights at once.
+It runs in a process of its own, without torch, because NNCF holds four copies of the weights.
 """
 
 from pathlib import Path
@@ -9,7 +9,6 @@ from typing import Any
 import nncf
 import numpy as np
 import openvino
-import torch
 from nncf.quantization.range_estimator import RangeEstimatorParametersSet
 from numpy.typing import NDArray
 from openvino import opset13 as ops
@@ -21,13 +20,13 @@ from mrc_core.runtime.embeddings import Embeddings
 _SMOOTHING = 0.55  # How much of a channel's range SmoothQuant moves into the weights.
 
 
-def quantize(folder: Path | str, rows: list[Row], positions: int) -> None:
+def quantize(folder: Path | str, rows: list[Row], avx2_alone: bool, positions: int) -> None:
     """`rows` fix the activations' ranges. With none, only the weights become int8."""
     graph = openvino.Core().read_model(Path(folder, FLOAT_GRAPH_FILE))
     if rows:
         embeddings = Embeddings(Path(folder, EMBEDDINGS_FILE))
         graph = _fix_ranges(graph, [row_inputs(row, embeddings, positions) for row in rows])
-        if _has_avx2_alone():
+        if avx2_alone:
             _products_to_convolutions(graph)
     else:
         graph = nncf.compress_weights(graph, mode=nncf.CompressWeightsMode.INT8_SYM)
@@ -48,16 +47,9 @@ def _fix_ranges(graph: openvino.Model, samples: list[list[NDArray[Any]]]) -> ope
         subset_size=len(samples),
         model_type=nncf.ModelType.TRANSFORMER,
         # The head and the attention are no faster in int8.
-        ignored_scope=nncf.IgnoredScope(
-            patterns=[".*qa_outputs.*"], types=["ScaledDotProductAttention"]
-        ),
+        ignored_scope=nncf.Scope(patterns=[".*qa_outputs.*"], types=["ScaledDotProductAttention"]),
         advanced_parameters=options,
     )
-
-
-def _has_avx2_alone() -> bool:
-    has = torch.cpu.get_capabilities()
-    return bool(has.get("avx2")) and not (has.get("avx_vnni") or has.get("avx512_vnni"))
 
 
 def _products_to_convolutions(graph: openvino.Model) -> None:

@@ -32,9 +32,16 @@ def answer_of(text):
     ],
 )
 def test_only_another_value_is_a_rival(best, others, kept):
-    answer = with_rivals(answer_of(best), map(answer_of, others))
+    answer = with_rivals(answer_of(best), map(answer_of, others), lambda _: True)
     assert [rival.text for rival in answer.rivals] == kept
     assert answer.notices == (("rivals",) if kept else ())
+
+
+def test_the_same_value_is_not_read_again():
+    read = []
+    answer = with_rivals(answer_of("3만 원"), map(answer_of, ["30,000원", "5만 원"]), read.append)
+    assert [other.text for other in read] == ["5만 원"]
+    assert not answer.rivals
 
 
 def test_two_sure_values_far_apart_are_both_given(reader):
@@ -56,7 +63,9 @@ def test_two_sure_values_far_apart_are_both_given(reader):
 )
 def test_the_same_value_or_another_matters_is_no_rival(reader, passage):
     [answer] = reader.ask(QUESTION, passage)
+    [searched] = ask_passages(QUESTION, [passage, "주차는 무료다."], reader=reader)
     assert not answer.rivals
+    assert not searched.rivals
 
 
 def test_a_document_that_is_searched_gives_both(reader):
@@ -70,7 +79,7 @@ def test_the_command_shows_both(mrc):
 
 
 def test_a_page_shows_a_rival_as_text():
-    answer = with_rivals(answer_of("3만 원"), [answer_of("<b>5만 원")])
+    answer = with_rivals(answer_of("3만 원"), [answer_of("<b>5만 원")], lambda _: True)
     page = consultation(Consultation(QUESTION, [answer]), [], Wording("en"), own_text=True)
     assert "another value" in page
     assert "&lt;b&gt;5만 원" in page

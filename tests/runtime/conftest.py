@@ -10,7 +10,7 @@ def exported(tmp_path, monkeypatch):
     """An empty cache, and the models exported into it: in this process, which has torch already."""
     names = []
 
-    def here(function, *arguments):
+    def here(function, *arguments, without=()):
         if function.endswith(":export"):
             names.append(arguments[0])
         return resolve_name(function)(*arguments)

@@ -9,15 +9,14 @@ from mrc_core.runtime.embeddings import Embeddings
 from mrc_core.runtime.export import export
 
 
-def test_the_convolutions_for_avx2_give_the_logits_of_the_products(tmp_path, monkeypatch):
+def test_the_convolutions_for_avx2_give_the_logits_of_the_products(tmp_path):
     model = str(tiny.trained_reader(tiny.ARCHITECTURES[0]))
-    assert export(model, model, None, "question-answering", str(tmp_path)) == []
+    assert export(model, model, None, "question-answering", str(tmp_path))[0] == []
     rows = [(list(range(first, first + 20)), [0] * 20) for first in (5, 12, 20)]
     inputs = row_inputs(rows[0], Embeddings(tmp_path / EMBEDDINGS_FILE), 64)
     logits = []
     for avx2 in False, True:
-        monkeypatch.setattr(quantize, "_has_avx2_alone", lambda avx2=avx2: avx2)
-        quantize.quantize(tmp_path, rows, 64)
+        quantize.quantize(tmp_path, rows, avx2, 64)
         core = openvino.Core()
         core.set_property({"ENABLE_MMAP": False})  # The file is written again.
         graph = core.read_model(tmp_path / GRAPH_FILE)
