@@ -23,8 +23,9 @@ from mrc_core.runtime.checkpoint import find_checkpoint
 from mrc_core.text.morphemes import Analyzer
 from mrc_core.training import runs
 from mrc_core.training.calibration import calibrate_reader, calibration_set
+from mrc_core.training.distillation import Teacher
 from mrc_core.training.engine import Job, fit, train_once
-from mrc_core.training.examples import Example, ExampleMaker, load_file
+from mrc_core.training.examples import ExampleMaker, load_file
 from mrc_core.training.models import (
     ADAPTER_FOLDER,
     earlier_adapter,
@@ -66,6 +67,7 @@ def _train(
     vocabulary = base.load_vocabulary()
     model = load_for_training(AutoModelForQuestionAnswering, base, recipe, accelerator)
     reader = Reader(base, settings, vocabulary, TorchBackend(model), analyzer=analyzer)
+    teacher = Teacher(recipe.teacher, reader, accelerator.device) if recipe.teacher else None
     files = [
         (file, [record for record in train if record.passage not in reserved])
         for (train, _), file in zip(loaded, recipe.data, strict=True)
@@ -74,9 +76,13 @@ def _train(
     batches = maker.batches(files, processes=accelerator.num_processes)
 
     def loss(wrapped: torch.nn.Module, index: int) -> tuple[torch.Tensor, int]:
-        inputs = model_inputs(model, [example.window for example in batches[index]])
+        windows = [example.window for example in batches[index]]
+        inputs = model_inputs(model, windows)
         mask = inputs["attention_mask"]
-        return span_loss(wrapped(**inputs), mask, batches[index]), int(mask.sum())
+        logits = span_logits(wrapped(**inputs), mask)
+        targets = torch.tensor([(e.start, e.end) for e in batches[index]], device=logits.device)
+        error = torch.nn.functional.cross_entropy(logits, targets)
+        return teacher.mixed(error, logits, windows) if teacher else error, int(mask.sum())
 
     job = Job(
         model, len(batches), loss, (lambda: _score(reader, validation)) if validation else None
@@ -96,12 +102,10 @@ def _train(
     return scores
 
 
-def span_loss(output: Any, mask: torch.Tensor, batch: Sequence[Example]) -> torch.Tensor:
-    """Cross-entropy of the start and the end, over the tokens that are not padding."""
-    logits = torch.stack([output.start_logits, output.end_logits], -1)  # (windows, tokens, 2)
-    logits = logits.float().masked_fill(mask[..., None] == 0, -1e9)
-    targets = torch.tensor([(e.start, e.end) for e in batch], device=logits.device)  # (windows, 2)
-    return torch.nn.functional.cross_entropy(logits, targets)
+def span_logits(output: Any, mask: torch.Tensor) -> torch.Tensor:
+    """The starts' and the ends', of shape (windows, tokens, 2). Padding gets no probability."""
+    logits = torch.stack([output.start_logits, output.end_logits], -1)
+    return logits.float().masked_fill(mask[..., None] == 0, -1e9)
 
 
 def _reader_settings(recipe: ReaderRecipe, analyzer: Analyzer | None) -> ReaderSettings:

@@ -107,7 +107,13 @@ class ReaderRecipe(RunRecipe):
     windows: WindowSettings = WindowSettings()
     examples: Examples = Examples()
     validation: Validation = Validation()
+    teacher: str | None = None  # A reader to distil, or "shipped" for the default one.
     card: str = ""  # Markdown for the model card: credits and terms.
+
+    @property
+    def local_weights(self) -> list[Path]:
+        taught = sorted(local_folder(self.teacher).glob("*.safetensors")) if self.teacher else []
+        return [*super().local_weights, *taught]
 
     @property
     def inputs(self) -> list[Path]:
