@@ -38,6 +38,8 @@ def load_pretrained(
 
 def load_merged(auto_class: Any, checkpoint: Checkpoint, **options: Any) -> tuple[Any, set[str]]:
     """As `load_pretrained`, with the checkpoint's adapter folded into the weights."""
+    if auto_class is transformers.AutoModelForQuestionAnswering:
+        options["num_labels"] = 2  # A start and an end, also where the base was a classifier.
     model, missing = load_pretrained(auto_class, checkpoint, **options)
     if checkpoint.adapter is None:
         return model, missing

@@ -71,6 +71,15 @@ def test_the_adapter_alone_answers_as_the_merged_model():
     assert merged == adapted != []
 
 
+@pytest.mark.parametrize("labels", [1, 3])
+def test_a_classifier_serves_as_a_base(tmp_path, labels):
+    base = tiny.make_base(tmp_path / "base", head="SequenceClassification", num_labels=labels)
+    tiny.train(tmp_path, base=str(base), lora=LORA, training=BRIEF)
+    for folder in tmp_path / "run", tmp_path / "run" / "adapter":
+        reader = Reader.load(folder, backend="torch")
+        assert reader.ask("어디에 내나요?", "법원", always_answer=True)[0].span in "법원"
+
+
 def test_a_run_records_itself_and_is_not_repeated(tmp_path, capsys):
     dev = tiny.write_rows(tmp_path / "dev.jsonl", tiny.records(9, seed=5))
     changes = {
