@@ -7,8 +7,10 @@ from torch.nn.functional import kl_div
 from torch.nn.utils.rnn import pad_sequence
 
 from mrc_core.errors import MrcError
+from mrc_core.reader.backends import load_backend
 from mrc_core.reader.reader import Reader
 from mrc_core.reader.windows import Window
+from mrc_core.runtime.checkpoint import find_checkpoint
 
 _TEMPERATURE = 2.0
 _WEIGHT = 0.7  # Of the teacher in the loss. The labels have the rest.
@@ -18,14 +20,12 @@ class Teacher:
     """It reads the student's own windows, so the two must share a vocabulary."""
 
     def __init__(self, name: str, student: Reader, device: torch.device) -> None:
-        backend = "cuda" if device.type == "cuda" else "auto"
-        teacher = Reader.load(None if name == "shipped" else name, backend=backend)
-        ours, theirs = (r.tokenizer.vocabulary.backend.get_vocab() for r in (student, teacher))
-        if ours != theirs:
+        teacher = find_checkpoint(None if name == "shipped" else name)
+        vocabulary, self._read = load_backend(teacher, "cuda" if device.type == "cuda" else "auto")
+        if vocabulary.backend.get_vocab() != student.tokenizer.vocabulary.backend.get_vocab():
             raise MrcError(f"The teacher {name} has another vocabulary than the base.")
-        if student.windower.length > (most := teacher.checkpoint.positions):
+        if student.windower.length > (most := teacher.positions):
             raise MrcError(f"The teacher {name} reads {most} tokens; lower windows.length.")
-        self._read = teacher.backend
 
     def mixed(
         self, label_loss: torch.Tensor, logits: torch.Tensor, windows: Sequence[Window]
