@@ -32,6 +32,10 @@ Row = tuple[Sequence[int], Sequence[int]]  # Token IDs and their type IDs.
 _vocabularies: weakref.WeakValueDictionary[bytes, Vocabulary] = weakref.WeakValueDictionary()
 _vocabularies_lock = threading.Lock()
 
+# OpenVINO fills its tables of NumPy types on first use, under a C++ lock, and lets go of the GIL
+# meanwhile. A second thread would wait for that lock while it held the GIL, so fill them now.
+_ = openvino.Tensor(np.zeros(1, np.float32)).data
+
 
 class CpuModel:
     """Runs each row alone, so that no result depends on its batch.
