@@ -17,6 +17,7 @@ from benchmarks.contenders import Pairs
 from mrc_core.data.metrics import exact_match, f1
 from mrc_core.data.records import Record
 from mrc_core.progress import track
+from mrc_core.runtime.checkpoint import ADAPTER_WEIGHTS, FAST, find_checkpoint
 from mrc_core.runtime.machine import thread_count
 
 ENVIRONMENTS = Path(__file__).with_name(".envs")
@@ -29,13 +30,18 @@ ROWS = {
     "bare fp32 loop": "bare",
 }
 
+# The fast reader is also timed against the peers on this. Its head is untrained, so it has no score.
+BASE = "FacebookAI/xlm-roberta-base", "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089"
+ON_BASE = ", on XLM-R base"
+
 _TURN = 10  # Questions.
 _STARTS = 3
 
 
 class Contender:
-    def __init__(self, name: str, model: str | None) -> None:
-        weights = (model or "default") if name == "ours" else merged_model(model)
+    def __init__(self, name: str, model: str | None, weights: Path | str = "") -> None:
+        """`weights` takes the place of the shipped reader `model`."""
+        weights = weights or ((model or "default") if name == "ours" else merged_model(model))
         python = peer_python(name) if name in PEERS else sys.executable
         threads = str(thread_count())
         self._process = subprocess.Popen(
@@ -73,8 +79,6 @@ def peer_python(name: str) -> Path:
 
 def merged_model(model: str | None) -> Path:
     """A shipped reader as a plain checkpoint, with the base's own tokenizer files."""
-    from mrc_core.runtime.checkpoint import ADAPTER_WEIGHTS, find_checkpoint
-
     shipped = find_checkpoint(model)
     folder = ENVIRONMENTS / f"model-{model or 'default'}"
     weights = folder / "model.safetensors"
@@ -94,7 +98,11 @@ def compare_readers(
     records: Sequence[Record], warm_up: Record, model: str | None
 ) -> dict[str, Any]:
     contenders = {label: Contender(name, model) for label, name in ROWS.items()}
-    replies: dict[str, list[dict[str, Any]]] = {label: [] for label in ROWS}
+    if model == FAST:
+        base = find_checkpoint(BASE[0], revision=BASE[1]).base
+        peers = {label: name for label, name in ROWS.items() if name in PEERS}
+        contenders |= {label + ON_BASE: Contender(name, None, base) for label, name in peers.items()}
+    replies: dict[str, list[dict[str, Any]]] = {label: [] for label in contenders}
     for contender in contenders.values():
         contender.ask([warm_up])
     for first in track(range(0, len(records), _TURN), "Reading in turns"):
@@ -103,7 +111,7 @@ def compare_readers(
             replies[label] += (contender.ask([record]) for record in turn)
     for contender in contenders.values():
         contender.close()
-    return {label: _figures(label, replies[label], records) for label in ROWS}
+    return {label: _figures(label, replies[label], records) for label in contenders}
 
 
 def first_answer_seconds(record: Record, model: str | None) -> dict[str, float]:
@@ -132,6 +140,6 @@ def _figures(
     figures["median_ms"], figures["p95_ms"] = 1000 * np.percentile(seconds, [50, 95])
     answers = [answer for reply in replies for answer in reply["answers"]]
     golds = [[gold.text for gold in record.answers or ()] for record in records]
-    for metric in (exact_match, f1) if ROWS[label] != "bare" else ():
+    for metric in (exact_match, f1) if ROWS.get(label) in ("ours", *PEERS) else ():
         figures[metric.__name__] = 100 * statistics.fmean(map(metric, answers, golds))
     return {name: round(float(value), 2) for name, value in figures.items()}

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from benchmarks.reading import ON_BASE
+
 PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
 
 _BEGIN, _END = "<!-- figures: written by benchmarks/run.py -->", "<!-- end of figures -->"
@@ -28,19 +30,22 @@ def write_figures(results: dict[str, Any]) -> None:
 
 def _reading(readers: dict[str, dict[str, float]]) -> Iterator[str]:
     ours = readers[_OURS]
-    fastest = max(readers[peer]["questions_per_second"] for peer in _PEERS)
-    leanest = min(readers[peer]["peak_mb"] for peer in _PEERS)
-    yield (
-        f"On {ours['questions']:.0f} KorQuAD questions, patent-mrc is "
-        f"{ours['questions_per_second'] / fastest:.1f} times as fast as the faster peer, in "
-        f"{ours['peak_mb'] / leanest:.0%} of the leaner peer's memory."
-    )
+    lines = [f"On {ours['questions']:.0f} KorQuAD questions, patent-mrc is:", ""]
+    for suffix, weights in {"": "the same weights", ON_BASE: "XLM-R base"}.items():
+        if peers := [readers[peer + suffix] for peer in _PEERS if peer + suffix in readers]:
+            speed = ours["questions_per_second"] / max(p["questions_per_second"] for p in peers)
+            memory = ours["peak_mb"] / min(p["peak_mb"] for p in peers)
+            lines.append(
+                f"- {speed:.1f} times as fast as the faster peer on {weights}, "
+                f"in {memory:.0%} of the leaner peer's memory."
+            )
+    yield "\n".join(lines)
     yield _table(
         ["Reader", "Questions a second", "Median", "95th percentile", "Peak memory", "EM / F1"],
         [
             [
                 label,
-                f"{row['questions_per_second']:.1f}",
+                f"{row['questions_per_second']:.2f}",
                 f"{row['median_ms']:,.0f} ms",
                 f"{row['p95_ms']:,.0f} ms",
                 f"{row['peak_mb']:,.0f} MB",

@@ -30,8 +30,8 @@ STEPS = {
         "ship runs/reader-sparse/adapter reader",
     ],
     "fast": [
-        *(f"mrc_core train reader{stage}" for stage in ("-general", "", "-final", "-contrast")),
-        "ship runs/reader-contrast/adapter reader-fast",
+        *(f"mrc_core train reader-small{stage}" for stage in ("", "-contrast", "-distilled")),
+        "ship runs/reader-small-distilled/adapter reader-fast",
     ],
     "encoder": [
         "tools fit matcher encoder-statutes",
