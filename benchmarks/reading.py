@@ -30,7 +30,7 @@ ROWS = {
     "bare fp32 loop": "bare",
 }
 
-# The fast reader is also timed against the peers on this. Its head is untrained, so it has no score.
+# Beside the fast reader, the peers also run this. Its head is untrained, so it has no score.
 BASE = "FacebookAI/xlm-roberta-base", "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089"
 ON_BASE = ", on XLM-R base"
 
@@ -101,7 +101,9 @@ def compare_readers(
     if model == FAST:
         base = find_checkpoint(BASE[0], revision=BASE[1]).base
         peers = {label: name for label, name in ROWS.items() if name in PEERS}
-        contenders |= {label + ON_BASE: Contender(name, None, base) for label, name in peers.items()}
+        contenders |= {
+            label + ON_BASE: Contender(name, None, base) for label, name in peers.items()
+        }
     replies: dict[str, list[dict[str, Any]]] = {label: [] for label in contenders}
     for contender in contenders.values():
         contender.ask([warm_up])

@@ -28,7 +28,7 @@ def small_machine(monkeypatch, tmp_path):
 
 def test_the_default_is_large_and_fast_is_smaller_and_both_answer(reader):
     fast = Reader.load("fast")
-    assert [r.checkpoint.config["num_hidden_layers"] for r in (reader, fast)] == [24, 12]
+    assert [r.checkpoint.config["hidden_size"] for r in (reader, fast)] == [1024, 384]
     for one in reader, fast:
         [answer] = one.ask(*PAIR)
         assert (answer.text, answer.calibrated) == ("특허심판원", True)
@@ -86,7 +86,7 @@ def test_start_from_shipped_takes_the_adapter_of_the_recipes_base(name):
 def test_where_no_shipped_adapter_fits_the_error_names_both_bases(tmp_path):
     base = find_checkpoint(tiny.make_base(tmp_path / "base"))
     with pytest.raises(
-        MrcError, match=r"Set base = '\S+large' and revision .* or base = '\S+base'"
+        MrcError, match=r"Set base = '\S+large' and revision .* or base = '\S+MiniLM\S+'"
     ):
         earlier_adapter(Lora(start_from="shipped"), base)
 

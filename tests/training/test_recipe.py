@@ -83,15 +83,25 @@ def test_the_papers_recipes_differ_only_in_what_it_compares():
         assert changed == load_recipe(f"paper-{name}", ReaderRecipe) != baseline
 
 
-def test_the_own_data_recipe_fits_the_shipped_adapter():
-    recipe = load_recipe("own-data", ReaderRecipe)
-    adapter = read_json(resource("assets", "reader", "adapter_config.json"))
+def assert_fits(recipe, asset):
+    adapter = read_json(resource("assets", asset, "adapter_config.json"))
     assert recipe.base == adapter["base_model_name_or_path"]
     assert recipe.revision == adapter["revision"]
     assert (recipe.lora.rank, recipe.lora.alpha) == (adapter["r"], adapter["lora_alpha"])
     assert f"({recipe.lora.frozen_layers}|" in adapter["target_modules"]
-    shipped = ReaderSettings.load(resource("assets", "reader")).tokenization.model_dump()
+    shipped = ReaderSettings.load(resource("assets", asset)).tokenization.model_dump()
     assert shipped.items() <= recipe.tokenization.model_dump().items()
+
+
+def test_the_own_data_recipe_fits_the_shipped_adapter():
+    assert_fits(load_recipe("own-data", ReaderRecipe), "reader")
+
+
+def test_the_manuals_command_for_continuing_the_fast_reader_fits_its_adapter():
+    manual = (Path(__file__).parents[2] / "docs" / "training.md").read_text("utf-8")
+    command = manual.partition("runs/own-fast")[2].partition("```")[0]
+    recipe = load_recipe("own-data", ReaderRecipe, overrides=re.findall(r"--set (\S+)", command))
+    assert_fits(recipe, "reader-fast")
 
 
 def test_the_manual_has_every_key():
